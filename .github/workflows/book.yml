@@ -10,7 +10,7 @@ permissions:
 
 jobs:
   test:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v7
@@ -20,7 +20,7 @@ jobs:
           cache: pip
           cache-dependency-path: pyproject.toml
       - run: make test
-      # The runner has Firefox and geckodriver.
+      # The runner has Firefox and geckodriver. Ubuntu 26.04 has no webkit2gtk-driver.
       - run: sudo apt-get update && sudo apt-get install -y webkit2gtk-driver xvfb xauth
       - run: make engines SITE=_build/html
       - uses: actions/upload-pages-artifact@v5
@@ -29,7 +29,7 @@ jobs:
 
   check:
     name: ${{ matrix.target }}
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 30
     strategy:
       fail-fast: false
@@ -50,7 +50,7 @@ jobs:
   # This takes the latest release of every dependency, so it can fail with the book unchanged.
   # Publishing does not wait for it.
   pythons:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v7
@@ -64,7 +64,7 @@ jobs:
   publish:
     if: github.event_name == 'push'
     needs: [test, check]
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     concurrency: pages
     permissions:
       pages: write
