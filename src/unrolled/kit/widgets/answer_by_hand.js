@@ -3,12 +3,13 @@
 import { VERBATIM } from "./controls.js";
 import { h } from "./dom.js";
 import { parse } from "./format.js";
-import { agrees, ROUNDING, rough } from "./rounding.js";
+import { agrees, doubtful, ROUNDING, rough } from "./rounding.js";
 import { typeset } from "./typeset.js";
 import { verdict } from "./verdict.js";
 
 const RULE = `A decimal or a fraction will do. ${ROUNDING}`;
 const BLANK = { message: "Write a number in a box first." };
+const POINT = "Write a decimal with a point, not a comma.";
 const SIGNS = { right: "✓", wrong: "✗", unreadable: "?" };
 const SAID = {
   wrong: "Look again at ",
@@ -21,7 +22,8 @@ function mark(text, value) {
   if (!text.trim()) return "unfinished";
   const x = parse(text);
   if (x === null) return "unreadable";
-  return agrees(x, value) ? "right" : "wrong";
+  if (agrees(x, value)) return "right";
+  return doubtful(text, value) ? "unreadable" : "wrong";
 }
 
 /** A draft holds the entries of a vector or a matrix, one a line. */
@@ -51,7 +53,10 @@ function summary(kind, asked, cells) {
   });
   const between = (i) => (i === 0 ? SAID[kind] : i === named.length - 1 ? " and " : ", ");
   const more = cells.flat().some(({ isRough }) => isRough) && " If you rounded, keep more digits.";
-  return { verdict: kind, words: [named.map((each, i) => [between(i), each]), ".", more] };
+  const hasComma = ({ word, text }) => word === kind && /\d,\d/.test(text);
+  const point = kind === "unreadable" && cells.flat().some(hasComma) && ` ${POINT}`;
+  const places = named.map((each, i) => [between(i), each]);
+  return { verdict: kind, words: [places, ".", more, point] };
 }
 
 export function byHand(sheet, { state: { numbers }, local }) {
