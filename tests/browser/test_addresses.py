@@ -96,6 +96,15 @@ def test_a_reference_page_leads_to_the_very_thing(chapter, start, link, target):
     expect(page.locator(f"{target}.arrived")).to_be_in_viewport()
 
 
+def test_the_mark_of_an_equation_leads_to_its_row_in_the_ledger(chapter):
+    page = chapter("03-softmax-cross-entropy.html#eq-gradient")
+    number = page.locator("#eq-gradient a.number").inner_text()
+    page.locator("#eq-gradient .ur-mark a").click()
+    row = page.locator("tr.arrived", has_text="The gradient at the logits")
+    expect(row).to_be_in_viewport()
+    expect(row).to_contain_text(number)
+
+
 @pytest.mark.parametrize("how", ["hover", "focus", "tap"])
 def test_a_peek_shows_an_earlier_equation_beside_the_line(chapter, how):
     page = chapter("07-bptt.html", width=375, height=667, has_touch=how == "tap")

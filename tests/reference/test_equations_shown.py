@@ -72,6 +72,20 @@ def test_the_ledger_has_what_the_built_chapters_show(site):
         assert len(titles) == len(page.equations), page.name
 
 
+def test_each_mark_leads_to_the_row_with_its_equations_number(site):
+    text = (site / "book/ledger.html").read_text(encoding="utf-8")
+    rows = dict(re.findall(r'<tr [^>]*id="(row-[^"]+)">(.*?)</tr>', text, re.DOTALL))
+    assert len(rows) == len(entries(BOOK))
+    foot = r'"ur-mark"><a href="ledger.html#([^"]+)".*?"number" href="([^"]+)"[^>]*>([^<]+)'
+    for page in BOOK:
+        html = (site / "book" / f"{page.name}.html").read_text(encoding="utf-8")
+        marks = re.findall(foot, html)
+        assert len(marks) == len(page.equations), page.name
+        for row, anchor, number in marks:
+            assert f">{number}<" in rows[row]
+            assert f'href="{page.name}.html{anchor}"' in rows[row]
+
+
 def test_a_section_has_the_anchor_that_the_site_gives_it():
     for page in BOOK:
         for heading, link in page.sections[1:]:
@@ -99,7 +113,7 @@ def test_reading_a_page(tmp_path):
     ]
 
     shown = entries([page])
-    row = "| [A one-hot row](42-page.md#eq-one-hot) | definition |  |"
+    row = "| (42.2) | [A one-hot row](42-page.md#eq-one-hot) | definition |  |"
     assert row in ledger(shown).text
     assert "| all | 2 |" in counts(shown).text
     assert "x E &= E_{k,:}" in formula_sheet(shown, {}).text  # no key results have been chosen
@@ -110,7 +124,7 @@ def test_reading_a_page(tmp_path):
     assert "Not checked at all: none" in not_proved(shown).text
     claim = unchecked("A limit", "a = b", why="it is a limit")
     confessed = not_proved([shown[0]._replace(equation=claim)]).text
-    assert "[A limit](42-page.md#eq-picks-a-row) (chapter 42): it is a limit" in confessed
+    assert "(42.1) [A limit](42-page.md#eq-picks-a-row): it is a limit" in confessed
 
 
 def test_the_ends_of_a_chain_keep_its_inequality_and_its_condition():

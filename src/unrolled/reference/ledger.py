@@ -21,15 +21,22 @@ class Entry(NamedTuple):
     def link(self) -> str:
         return f"[{self.equation.title}]({self.page.name}.md#{self.place.anchor})"
 
+    @property
+    def number(self) -> str:
+        """As the site prints it. An equation that a page shows again keeps its first number."""
+        anchors = list(dict.fromkeys(it.anchor for it in self.page.equations))
+        count = anchors.index(self.place.anchor) + 1
+        return f"({self.page.number}.{count})" if self.page.number else f"({count})"
+
 
 def entries(book: list[Page] | None = None) -> list[Entry]:
-    """In reading order. An equation that is shown twice is listed at its first showing."""
+    """In reading order. An equation that a page shows twice is listed at its first showing."""
     found: dict[tuple[str, str], Entry] = {}
     for page in read_book() if book is None else book:
         for place in page.equations:
             equation = getattr(import_module(place.module), place.name)
             if isinstance(equation, Equation):
-                found.setdefault((place.module, place.name), Entry(page, place, equation))
+                found.setdefault((page.name, place.anchor), Entry(page, place, equation))
     return list(found.values())
 
 
@@ -66,8 +73,7 @@ def not_proved(shown: list[Entry]) -> Markdown:
         lines += [f"{words}:" if chosen else f"{words}: none.", ""]
         for entry in chosen:
             why = entry.equation.mark.partition("not checked: ")[2]
-            where = f"chapter {entry.page.number}" if entry.page.number else entry.page.title
-            lines.append(f"- {entry.link} ({where})" + (f": {literal(why)}" if why else ""))
+            lines.append(f"- {entry.number} {entry.link}" + (f": {literal(why)}" if why else ""))
         lines.append("")
     return Markdown("\n".join(lines))
 
@@ -79,8 +85,8 @@ def ledger(shown: list[Entry]) -> Markdown:
         for entry in group:
             method, sizes = method_and_sizes(entry.equation)
             unbroken = sizes.replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}")
-            rows.append((entry.link, method, literal(unbroken)))
-        blocks += [f"### {title}", table(["Equation", "Mark", "Sizes"], rows)]
+            rows.append((entry.number, entry.link, method, literal(unbroken)))
+        blocks += [f"### {title}", table(["No.", "Equation", "Mark", "Sizes"], rows)]
     return Markdown("\n\n".join(blocks))
 
 

@@ -22,17 +22,19 @@ from unrolled.site.sources import chapter_number
 
 logger = logging.getLogger(__name__)
 SHOWN = re.compile(
-    r'<div class="ur-equation(.*?)(<div class="ur-mark">.*?</div>)'
+    r'<div class="ur-equation(.*?)<div class="ur-mark">(.*?)</div>'
     r'|<figure class="ur-plate(.*?)</figure>',
     re.DOTALL,
 )
 NAMES = {"fig": "Figure", "tab": "Table"}
+LEDGER = "book/ledger"
 
 
 class Numbering:
     """Counts each kind through one page. What has no name of its own is known by its number."""
 
-    def __init__(self, page: str) -> None:
+    def __init__(self, page: str, has_ledger: bool) -> None:
+        self.page, self.has_ledger = page, has_ledger
         self.chapter = chapter_number(page)
         self.counts: Counter[str] = Counter()
         self.given: dict[str, str] = {}
@@ -56,9 +58,11 @@ class Numbering:
             if rows is None and not re.search('class="ur-panels"|<table>', plate):
                 return shown[0]  # a passage or a listing
             kind = "eq" if rows else "fig" if 'class="ur-panels"' in plate else "tab"
+            listed = self.has_ledger and any(name.startswith("eq") for name in names)
             anchor, number, new = self.next(kind, names)
             name = f' id="{anchor}"' if new else ""
             if rows:
+                mark = f'<div class="ur-mark">{self.to_row(anchor, mark) if listed else mark}</div>'
                 copy = '<button class="copy-latex" tabindex="-1">LaTeX</button>'
                 foot = f'<div class="ur-foot">{mark}{copy}{link(anchor, f"({number})")}</div>'
                 return f'<div{name} class="ur-equation{rows}{foot}'
@@ -66,6 +70,15 @@ class Numbering:
             return f'<figure{name} class="ur-plate{plate.replace("<figcaption>", label)}</figure>'
 
         return SHOWN.sub(numbered, html)
+
+    def to_row(self, anchor: str, mark: str) -> str:
+        ledger = relative_uri(f"{self.page}.html", f"{LEDGER}.html")
+        address = f"{ledger}#{row_anchor(self.page, anchor)}"
+        return f'<a href="{address}" title="Its row in the ledger" tabindex="-1">{mark}</a>'
+
+
+def row_anchor(page: str, anchor: str) -> str:
+    return f"row-{Path(page).stem}-{anchor}"
 
 
 def link(anchor: str, words: str) -> str:
@@ -77,7 +90,7 @@ def give_numbers(app: Sphinx, doctree: nodes.document) -> None:
     if executed_notebook(app, page) is None:
         return
     anchors = read_page(Path(app.env.doc2path(page))).anchors
-    numbering = Numbering(page)
+    numbering = Numbering(page, LEDGER in app.env.found_docs)
     for node in list(doctree.findall(nodes.Element)):
         if node.get("nb_element") == "cell_code":
             names = [name for name, cell in anchors if cell == node["cell_index"]]
@@ -112,6 +125,15 @@ def keep_links(app: Sphinx, doctree: nodes.document) -> None:
             xref.replace_self(
                 nodes.reference("", "", *xref.children, refuri=address, internal=True)
             )
+
+
+def name_rows(app: Sphinx, doctree: nodes.document) -> None:
+    """A row of the ledger is named after the equation that it links to."""
+    for row in doctree.findall(nodes.row) if app.env.docname == LEDGER else ():
+        for reference in row.findall(nodes.reference):
+            address = urlsplit(reference.get("refuri", ""))
+            if address.fragment.startswith("eq-"):
+                row["ids"].append(row_anchor(address.path, address.fragment))
 
 
 def dead_links(site: Path, pages: list[str]) -> Iterator[tuple[str, str]]:
@@ -149,7 +171,7 @@ def write_peeks(
 
 
 def connect(app: Sphinx) -> None:
-    for step in (give_numbers, name_terms, keep_links):
+    for step in (give_numbers, name_terms, keep_links, name_rows):
         app.connect("doctree-read", step)
     app.connect("html-page-context", write_peeks, priority=800)
     app.connect("build-finished", report_dead_links)
