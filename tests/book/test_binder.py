@@ -64,7 +64,7 @@ def buttons(html):
 
 def test_there_is_no_button_without_a_repository(sample_site):
     assert buttons(sample_site / "book/42-sample.html") == []
-    assert 'pip install ".[lab]"' in first_cell(sample_site, "42-sample")
+    assert 'pip install "./unrolled.tar.gz[lab]"' in first_cell(sample_site, "42-sample")
 
 
 def test_the_button_follows_the_remote_and_then_the_setting(tmp_path, repository, run_build):

@@ -1,22 +1,23 @@
-"""What the site offers to download: each page's `.ipynb`, and the files of `make pdf`."""
+"""The site's downloads: each page's `.ipynb`, the source, and the files of `make pdf`."""
 
 from pathlib import Path
 from typing import Any
 
 import nbformat
 from docutils import nodes
+from hatchling.builders.sdist import SdistBuilder
 from sphinx.application import Sphinx
 from sphinx.util.osutil import relative_uri
 
 from unrolled.site.notebook import standalone
 
-PDF, FIGURES = "unrolled.pdf", "unrolled-figures.zip"
+PDF, FIGURES, SOURCE = "unrolled.pdf", "unrolled-figures.zip", "unrolled.tar.gz"
 
 
 def how_to_run(pip_url: str | None) -> str:
     # The bare name is not given, since a package index may hold something else under it.
-    where = "" if pip_url else " in a copy of the book's repository"
-    package = f"unrolled[lab] @ {pip_url}" if pip_url else ".[lab]"
+    where = "" if pip_url else f", beside the `{SOURCE}` that the book's front page offers"
+    package = f"unrolled[lab] @ {pip_url}" if pip_url else f"./{SOURCE}[lab]"
     return (
         f"*A page of Unrolled. It needs Python 3.11 or later, and this install{where}:*\n\n"
         f'```sh\npip install "{package}"\n```\n\n'
@@ -43,15 +44,23 @@ def offer_notebook(
     context["ipynb_source"] = f"{page}.ipynb"  # the theme's download menu reads this
 
 
+def pack_source(app: Sphinx) -> None:
+    """A site may name no repository, so it carries a copy that pip can install."""
+    if Path(app.srcdir, "pyproject.toml").is_file():  # a preview of one page has none
+        (archive,) = SdistBuilder(str(app.srcdir)).build(directory=str(app.outdir))
+        Path(archive).replace(Path(app.outdir, SOURCE))
+
+
 def offer_files(app: Sphinx, doctree: nodes.document, page: str) -> None:
     """Where a page names one of these files, and the site has it, the name is a link."""
     for literal in list(doctree.findall(nodes.literal)):
         name = literal.astext()
-        if name in (PDF, FIGURES) and Path(app.outdir, name).exists():
+        if name in (PDF, FIGURES, SOURCE) and Path(app.outdir, name).exists():
             address = relative_uri(f"{page}.html", name)
             literal.replace_self(nodes.reference("", "", literal.deepcopy(), refuri=address))
 
 
 def connect(app: Sphinx) -> None:
+    app.connect("builder-inited", pack_source)
     app.connect("doctree-resolved", offer_files)
     app.connect("html-page-context", offer_notebook)
