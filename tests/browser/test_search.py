@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 from unrolled.site import chromium
@@ -44,6 +45,11 @@ def page(browser, site):
     yield from opened(browser, (site / "search.html").as_uri())
 
 
+@pytest.fixture(scope="module")
+def bptt(site):
+    return BeautifulSoup((site / "book/07-bptt.html").read_bytes(), "html.parser")
+
+
 @pytest.fixture
 def phone(browser, base):
     yield from opened(browser, f"{base}/search.html", width=320)
@@ -68,15 +74,71 @@ def test_every_labelled_section_exists(site):
     assert not gone, f"Relabel these in search-queries.toml, as the book has them no more: {gone}"
 
 
-def test_the_section_that_teaches_it_is_among_the_first_three(page):
-    assert len(QUERIES["tuning"]) == 30
+@pytest.mark.parametrize("group", QUERIES)
+def test_the_section_that_teaches_it_is_among_the_first_three(page, group):
     missed = {}
-    for query, right in QUERIES["tuning"].items():
+    for query, right in QUERIES[group].items():
         first = [it["section"] for it in find(page, query)[:3]]
         if not set(first) & set(right):
             missed[query] = first
-    assert len(missed) <= 3, missed
-    assert not missed.keys() & {"transpose", "softmax", "truncated"}
+    assert len(missed) <= len(QUERIES[group]) // 10, missed
+    assert not missed.keys() & {"transpose", "softmax", "truncated", "softmax derivative"}
+
+
+def test_each_question_of_the_front_page_finds_the_chapter_that_it_links_to(page, repository):
+    front = (repository / "book/index.md").read_text("utf-8")
+    questions = re.findall(r"^- (.+\?) \[Chapter \d+\]\((.+)\.md\)", front, re.MULTILINE)
+    assert len(questions) >= 10
+    for question, chapter in questions:
+        assert chapter in [it["section"].split("#")[0] for it in find(page, question)[:3]], question
+
+
+@pytest.mark.parametrize(
+    ("query", "printed"),
+    [
+        ("7.18", "(7.18)"),
+        ("(7.18)", "(7.18)"),
+        ("eq. 7.1", "(7.1)"),
+        ("where does equation 7.10 come from?", "(7.10)"),
+        ("Fig 7.2", "Figure 7.2"),
+        ("exercise 7.2", "Exercise 7.2"),
+        ("chapter 7", "Backpropagation through time"),
+    ],
+)
+def test_a_number_finds_the_thing_that_bears_it(page, bptt, query, printed):
+    name, anchor = find(page, query)[0]["section"].split("#")
+    assert name == "07-bptt"
+    label = bptt.find(id=anchor).select_one("h1, a.number, .caption-number")
+    assert label.text.strip("# ").endswith(printed)
+
+
+def test_a_bare_number_lists_every_kind_and_a_wrong_one_is_named(page):
+    kinds = [it["text"].split()[0] for it in find(page, "8.1")]
+    assert kinds == ["Equation", "Figure", "Table", "Exercise"]
+    assert find(page, "equation 7.999") == []
+    expect(page.locator(STATUS)).to_contain_text("The book does not have “equation 7.999”.")
+    assert not find(page, "a forget gate of 1.2")[0]["text"].startswith("Equation")
+
+
+def test_an_equation_in_a_solution_is_found_but_not_quoted(page, bptt):
+    equation = bptt.select_one(".solution .ur-equation")
+    (found,) = find(page, f"equation {equation.select_one('a.number').text}")
+    assert found["section"] == f"07-bptt#{equation['id']}"
+    assert page.locator("#search-results math").count() == 0
+
+
+@pytest.mark.parametrize("width", [375, 1280])
+def test_the_dialog_shows_the_first_letter_and_gives_more_by_the_keyboard(browser, site, width):
+    with browser.new_page(viewport={"width": width, "height": 650}) as page:
+        page.goto((site / "book/bibliography.html").as_uri())
+        page.keyboard.press("Control+k")
+        page.keyboard.type("gradient")
+        dialog = page.locator("dialog[open]")
+        expect(dialog.locator(LINKS)).to_have_count(12, timeout=120_000)
+        icon = dialog.locator(".fa-magnifying-glass").bounding_box()
+        assert icon["x"] + icon["width"] <= dialog.locator("input").bounding_box()["x"]
+        dialog.get_by_role("button", name="More results").press("Enter")
+        expect(dialog.locator(LINKS).nth(12)).to_be_focused()
 
 
 @pytest.mark.parametrize(
@@ -100,6 +162,12 @@ def test_excerpts_hold_typeset_maths_and_no_latex(page):
     for query in ("delta", "tanh", "W_h"):
         assert not [it for it in find(page, query) if re.search(r"\\[a-zA-Z(]|\$|_\{", it["text"])]
         assert page.locator("#search-results mark math").count()
+
+
+def test_an_excerpt_shows_the_rarest_word_of_a_question(page):
+    first = find(page, "Where does the transpose in a gradient come from?")[0]
+    assert first["section"] == "02-outer-product-gradient#every-entry-at-once"
+    assert "transpose" in first["text"]
 
 
 def test_an_excerpt_gives_no_solution_away(page, site):

@@ -56,16 +56,16 @@ function around(passage, at) {
   return { shown: passage.slice(start, end), cutBefore: start > 0, cutAfter: end < passage.length };
 }
 
-/** The first of the stretches that show the most terms. */
-function best(passages) {
+/** The first of the stretches whose terms are worth the most. */
+function best(passages, worths) {
   let [chosen, most] = [null, 0];
   for (const passage of passages) {
     for (const [at, piece] of passage.entries()) {
       if (!piece.terms.length) continue;
       const stretch = around(passage, at);
       const seen = stretch.shown.filter((it) => it.mathml !== "").flatMap((it) => it.terms);
-      const count = new Set(seen).size + 0.5;
-      if (count > most) [chosen, most] = [stretch, count];
+      const worth = [...new Set(seen)].reduce((sum, term) => sum + worths.get(term), 0);
+      if (!chosen || worth > most) [chosen, most] = [stretch, worth];
     }
   }
   return chosen;
@@ -78,8 +78,8 @@ export function result({ entry, terms }, formulas, root) {
   const matched = (passages) => passages.flat().filter((it) => it.terms.length);
 
   const excerpt = element("p", "search-excerpt");
-  const inCode = !matched([heading, ...text]).length && best(code);
-  const stretch = inCode || best(text) || (text.length && around(text[0], 0));
+  const inCode = !matched([heading, ...text]).length && best(code, terms);
+  const stretch = inCode || best(text, terms) || (text.length && around(text[0], 0));
   if (!matched([heading, ...text, ...code]).length && matched(answer).length) {
     excerpt.append(element("em", "", "Found in the folded answer."));
   } else if (stretch) {
@@ -91,7 +91,7 @@ export function result({ entry, terms }, formulas, root) {
   // One word for each term, as the section spells it.
   const spelt = matched([heading, ...text, ...code, ...answer]).flatMap((it) => it.words);
   const words = new Set(
-    [...terms].map((term) => spelt.find((it) => matches(it, new Set([term])).length)),
+    [...terms.keys()].map((term) => spelt.find((it) => matches(it, new Set([term])).length)),
   );
   words.delete(undefined);
   const address = new URL(entry.url, root);

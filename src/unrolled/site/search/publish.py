@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 import shutil
+import tomllib
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urldefrag
@@ -12,13 +13,16 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.builders.html import StandaloneHTMLBuilder
 from sphinx.config import Config
+from sphinx.util import logging
 
 from unrolled.site.python import tools
 from unrolled.site.python.cache import cached
 from unrolled.site.search import sections
 from unrolled.site.sources import chapter_number, pages
 
+logger = logging.getLogger(__name__)
 HERE = Path(__file__).parent
+OTHER_WORDS = "book/other-words.toml"
 POINTERS = "glossary", "notation"  # the pages that say where each thing is taught
 SPHINX_FILES = "searchtools.js", "language_data.js", "sphinx_highlight.js", "searchindex.js"
 SPHINX_SCRIPT = re.compile(rf"<script[^>]*({'|'.join(SPHINX_FILES)})[^>]*></script>")
@@ -35,9 +39,24 @@ def read(page: Path, store: Path) -> dict[str, Any]:
     return json.loads((folder / "page.json").read_bytes())
 
 
-def index(site: Path, names: list[str], store: Path) -> dict[str, Any]:
+def add_other_words(found: dict[str, Any], path: Path) -> None:
+    listed = tomllib.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
+    for name, described in listed.items():
+        if (page := found.get(f"book/{name}.html")) is None:
+            continue  # a teacher may leave chapters out
+        for anchor, words in described.items():
+            if anchor in page["holder"]:
+                entry = page["entries"][page["holder"][anchor]]
+                entry["passages"].append(["other", " ".join(words.split())])
+            else:
+                logger.warning("%s names #%s, which %s.md lacks", OTHER_WORDS, anchor, name)
+
+
+def index(root: Path, site: Path, store: Path) -> dict[str, Any]:
     """Every entry in reading order. Each formula is kept once, and passages give its number."""
-    found = {f"{name}.html": read(site / f"{name}.html", store) for name in names}
+    addresses = [f"{name}.html" for name in pages(root / "_toc.yml")]
+    found = {it: read(site / it, store) for it in addresses if (site / it).is_file()}
+    add_other_words(found, root / OTHER_WORDS)
     for address, page in found.items():
         for link, term, definition in page["links"] if Path(address).stem in POINTERS else ():
             path, anchor = urldefrag(link)
@@ -65,7 +84,7 @@ def index(site: Path, names: list[str], store: Path) -> dict[str, Any]:
     return {"entries": entries, "formulas": list(formulas)}
 
 
-def publish(site: Path, names: list[str], store: Path) -> None:
+def publish(root: Path, site: Path, store: Path) -> None:
     def bundle(folder: Path) -> None:
         script = tools.bundle(str(HERE / "main.js"), "iife")
         (folder / "main.js").write_text(script, encoding="utf-8")
@@ -76,7 +95,7 @@ def publish(site: Path, names: list[str], store: Path) -> None:
         sources = [path.read_bytes() for path in sorted(HERE.glob("*.js"))]
         folder = cached(tools.home(), "search", [*sources, str(tools.node_modules())], bundle)
         shutil.copy(folder / "main.js", target)
-    text = json.dumps(index(site, names, store), separators=(",", ":"))
+    text = json.dumps(index(root, site, store), separators=(",", ":"))
     (target / "index.js").write_text(f"document.currentScript.gives = {text};\n", encoding="ascii")
 
 
@@ -87,8 +106,7 @@ def finish(app: Sphinx, error: Exception | None) -> None:
     for name in SPHINX_FILES:
         (site / name).unlink(missing_ok=True)
         (site / "_static" / name).unlink(missing_ok=True)
-    names = [it for it in pages(Path(app.srcdir, "_toc.yml")) if (site / f"{it}.html").is_file()]
-    publish(site, names, Path(app.doctreedir, "search"))
+    publish(Path(app.srcdir), site, Path(app.doctreedir, "search"))
 
 
 def add_page(app: Sphinx, config: Config) -> None:

@@ -1,10 +1,11 @@
 // The list of results under a search field, in the dialog or on the search page.
 import { element, result } from "./excerpt.js";
+import { lookUp, numbered } from "./numbers.js";
 import { Ranking } from "./ranking.js";
 import { LONGEST_QUERY } from "./words.js";
 
 const AT_A_TIME = 12;
-const HINT = "Type a word, a question or a symbol such as W_h.";
+const HINT = "Type a word, a question, a symbol such as W_h or a number such as 7.18.";
 
 function report(query, { found, missing }) {
   if (!query.trim()) return HINT;
@@ -22,6 +23,7 @@ function report(query, { found, missing }) {
 
 export async function offer(index, { form, status, root }) {
   const ranking = await Ranking.of(index);
+  const named = numbered(index.entries);
   const { q: input } = form.elements;
   const dialog = form.closest("dialog");
   const list = element("ol");
@@ -38,9 +40,14 @@ export async function offer(index, { form, status, root }) {
   }
 
   function update() {
-    const answer = ranking.search(input.value);
-    ({ found } = answer);
-    status.textContent = report(input.value, answer);
+    const exact = lookUp(input.value.slice(0, LONGEST_QUERY), named);
+    const ranked = ranking.search(exact.rest);
+    const others = ranked.found.filter(
+      ({ entry }) => !exact.found.some((it) => it.entry === entry),
+    );
+    found = [...exact.found, ...others];
+    const missing = [...exact.missing, ...ranked.missing];
+    status.textContent = report(input.value, { found, missing });
     list.replaceChildren();
     extend(AT_A_TIME);
   }
@@ -76,10 +83,11 @@ export async function offer(index, { form, status, root }) {
     focus(0);
   });
 
+  // The theme takes a click by the keyboard for one outside the dialog, and closes it.
+  status.parentElement.addEventListener("click", (event) => event.stopPropagation());
   list.addEventListener("click", (event) => {
     const number = links().indexOf(event.target.closest("a"));
     if (number < 0) return;
-    event.stopPropagation(); // the theme takes a click by the keyboard for one outside the dialog
     if (!dialog) follow();
     const here = links()[number].href.split("#")[0] === location.href.split("#")[0];
     if (here) dialog?.close();

@@ -2,6 +2,7 @@
 
 An entry is a section, an exercise or a term of the glossary. It holds passages, each a list of a
 field's name and then its parts. A part is text, or a formula as `[LaTeX, MathML]`.
+An equation, figure or table comes after a passage such as `["number", "Figure 7.2", "#fig-cut"]`.
 """
 
 import re
@@ -113,6 +114,9 @@ class Page:
     def passage(self, tag: Tag, answer: bool) -> None:
         self.hold([tag, *tag.find_all(id=True)])
         content = parts(tag)
+        if link := tag.select_one("a.number"):
+            name = re.sub(r"\((.*)\)", r"Equation \1", link.get_text())
+            self.add("number", [name, str(link["href"])])
         if answer:
             self.add("answer", content)
         elif tag.name == "pre":

@@ -8,7 +8,10 @@ const COMMON = new Set(
   `a about an and are as at be by can could did do does explain for from get has have how i if in
   into is it its just me my need of on or our s should so than that the their them then there these
   they this to us versus vs was we were what when where which who why will with would you
-  your`.split(/\s+/),
+  your actually all also am any anyone anything been being but doing else even ever everyone go goes
+  going happen happens he here instead know much no nobody not people please quite rather
+  really say see she someone something still such supposed tell thing things those too understand
+  use used uses using very want way whether while`.split(/\s+/),
 );
 const GREEK = `alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi
   rho sigma sigma tau upsilon phi chi psi omega`.split(/\s+/); // in Unicode's order
@@ -49,6 +52,7 @@ export const wordsOfQuery = (query) =>
     query
       .slice(0, LONGEST_QUERY)
       .replace(/[∂∇⊙∑∏√]/g, (sign) => ` ${SIGNS[sign]} `)
+      .replace(/\w+n['’]t\b|['’](s|d|m|ll|re|ve)\b/gi, "")
       .replace(/_\{/g, "_"),
   );
 
@@ -63,7 +67,39 @@ const SAME = `derivative gradient slope
   nonlinearity activation
   timestep step
   minibatch batch
-  dataset corpus`;
+  dataset corpus
+  token word
+  sequence sentence
+  target label truth
+  average mean
+  pytorch torch
+  fix solve cure remedy mend prevent avoid
+  mistake error
+  big large huge bigger larger
+  small tiny smaller
+  remember memory
+  vanish shrink fade disappear
+  explode explosion blow
+  different difference differ
+  shape dimension size
+  add sum accumulate
+  multiply product multiplication
+  choose pick select
+  previous earlier
+  correct true
+  fast faster quick speed
+  vanilla plain
+  network net
+  probability chance
+  entry element component
+  route path
+  begin start initial
+  last final
+  compute calculate
+  increase raise rise
+  decrease reduce drop fall
+  bad worse poor
+  occur appear`;
 
 const stems = new Map();
 export function stem(word) {
