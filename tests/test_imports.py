@@ -13,7 +13,7 @@ from unrolled.kit.folders import folder_name
 
 ROOT = Path(unrolled.__file__).parent
 BOOK = Path(__file__).resolve().parents[1] / "book"
-BASE = {"nn", "data", "_require"}
+BASE = {"nn", "data", "_require", "_files"}
 LIBRARY = BASE | {"models", "training", "checks", "_moved"}
 BOOKS = LIBRARY | {"kit", "chapters", "figures", "widgets", "experiments"}
 MAY_IMPORT = {
@@ -21,7 +21,8 @@ MAY_IMPORT = {
     "data": {"_require"},
     "models": BASE,
     "training": BASE | {"models"},
-    "pytorch": {"nn"},
+    "pytorch": {"nn", "_require", "pytorch_layout"},
+    "pytorch_layout": set(),
     "checks": set(),
     "kit": LIBRARY,
     "chapters": LIBRARY | {"kit", "pytorch"},
@@ -34,7 +35,7 @@ MAY_IMPORT = {
     "__main__": {"site", "teach"},
 }
 PACKAGES = sorted(path.parent.name for path in ROOT.glob("*/__init__.py"))
-MODULES = ["pytorch", "__main__"]
+MODULES = ["pytorch", "pytorch_layout", "__main__"]
 
 
 def imported(code):

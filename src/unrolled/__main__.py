@@ -9,7 +9,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from unrolled.site.export import export
 from unrolled.site.launch import can_launch, launch
 from unrolled.site.sources import holds_sources
 
@@ -21,6 +20,8 @@ def _count(names: list[str]) -> str:
 
 
 def notebooks(folder: Path) -> None:
+    from unrolled.site.export import export  # slow to load, and grading does without it
+
     try:
         written, same, different = export(folder)
     except OSError as error:
@@ -49,14 +50,14 @@ def lab(folder: Path, options: list[str]) -> None:
 
 
 def teach(name: str, **arguments: Any) -> None:
-    if find_spec("otter") is None:
-        sys.exit(_needs(name, "Otter-Grader", extra="teach"))
+    if not all(map(find_spec, ["otter", "psutil", "simpleeval"])):
+        sys.exit(_needs(name, "Otter-Grader and simpleeval", extra="teach"))
     try:
         getattr(import_module("unrolled.teach.commands"), name)(**arguments)
     except ValueError as error:
         sys.exit(str(error))
     except OSError as error:
-        sys.exit(f"Cannot use {error.filename}: {error.strerror}.")
+        sys.exit(f"Cannot use {error.filename or 'the disk'}: {error.strerror}.")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -66,7 +67,7 @@ def _parser() -> argparse.ArgumentParser:
     words = "write the book as .ipynb files, and keep any that are there already"
     command = commands.add_parser("notebooks", help=words, description=words)
     command.add_argument("folder", metavar="DIR", type=Path, help="made if need be")
-    command.set_defaults(run=notebooks)
+    command.set_defaults(command=notebooks)
 
     words = "write the notebooks, then open them in JupyterLab"
     command = commands.add_parser("lab", help=words, description=words)
@@ -78,7 +79,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     command.add_argument("options", nargs=argparse.REMAINDER, help="passed on to JupyterLab")
     command.usage = "%(prog)s [DIR] [options]"
-    command.set_defaults(run=lab)
+    command.set_defaults(command=lab)
 
     words = "write a homework: student.ipynb, solutions.ipynb and autograder.zip"
     warning = "The generator is public, so the seed is what you must keep secret."
@@ -88,17 +89,18 @@ def _parser() -> argparse.ArgumentParser:
     add("--seed", type=int, help="a long random one if left out")
     add("--each", type=int, default=1, metavar="N", help="problems of each kind (default: 1)")
     add("--out", type=Path, required=True, metavar="DIR", help="made if need be")
-    command.set_defaults(run=partial(teach, "homework"))
+    command.set_defaults(command=partial(teach, "homework"))
 
-    words = "mark a folder of notebooks with Otter-Grader, and write the grades as CSV"
-    warning = "This runs the students' code with your rights. Use a container or a spare account."
-    command = commands.add_parser("grade", help=words, description=words, epilog=warning)
+    words = "read the answers in a class's notebooks, and write the grades as CSV"
+    promise = "No student's code is run, unless you give --run."
+    command = commands.add_parser("grade", help=words, description=words, epilog=promise)
     add = command.add_argument
     add("homework", metavar="HOMEWORK", type=Path, help="the folder with autograder.zip")
-    add("folder", metavar="SUBMISSIONS", type=Path, help="the folder of students' notebooks")
+    add("handed_in", metavar="SUBMISSIONS", type=Path, help="a folder or a zip of notebooks")
     add("--out", type=Path, default="grades.csv", metavar="FILE", help="default: grades.csv")
-    add("--seconds", type=float, default=120, help="the limit for one notebook (default: 120)")
-    command.set_defaults(run=partial(teach, "grade"))
+    add("--run", action="store_true", help="run each notebook through Otter, with your rights")
+    add("--seconds", type=float, help="the limit for one answer (20), or with --run a paper (120)")
+    command.set_defaults(command=partial(teach, "grade"))
     return parser
 
 
@@ -111,7 +113,11 @@ def main(argv: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a folder's name may not fit its encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     arguments = vars(_parser().parse_args(words))
-    arguments.pop("run")(**arguments)
+    try:
+        arguments.pop("command")(**arguments)
+    except KeyboardInterrupt:
+        print("Stopped. No file was left half written.", file=sys.stderr)
+        sys.exit(130)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,10 @@
 """One answer in numbers, as students write it, and the parts of the report."""
 
-import json
-
 import numpy as np
 import pytest
 import sympy as sp
 
 from unrolled.teach import report
-from unrolled.teach.grading import Grade, Remark, read_results
 from unrolled.teach.marking import _in_numbers
 
 M = [[1.5, -0.25], [2, 0]]
@@ -53,16 +50,3 @@ def test_grades_that_may_have_been_edited_are_kept(tmp_path):
     assert [report.save(path, data) for data in (b"first", b"first")] == [None, None]
     assert report.save(path, b"second").read_bytes() == b"first"
     assert report.save(path, b"third").name == "grades-old-2.csv"
-
-
-def test_the_results_of_an_autograder_of_format_1_are_read():
-    output = (
-        "q1 results:\\n    q1b result:\\n        Test case failed\\n        Error at line 17\\n"
-        "        AssertionError: q1b (sign): Your answer has the wrong sign."
-    )
-    results = json.loads(
-        '{"tests": [{"name": "Public Tests", "output": ""}, '
-        f'{{"name": "q1", "score": 3, "max_score": 4, "output": "{output}"}}]}}'
-    )
-    remark = Remark("q1b", "sign", "Your answer has the wrong sign.")
-    assert read_results(results) == Grade({"q1": 3}, [remark])

@@ -1,11 +1,13 @@
 """`unrolled notebooks`: the whole book as `.ipynb` files in a reader's folder."""
 
 import json
+import os
 from pathlib import Path
 from typing import NamedTuple
 
 import nbformat
 
+from unrolled._files import write_whole
 from unrolled.site.notebook import standalone
 from unrolled.site.sources import REPOSITORY, pages
 
@@ -18,11 +20,9 @@ class Outcome(NamedTuple):
 
 def _create(path: Path, text: str) -> bool:
     """Write a file, unless something already has its name."""
-    try:
-        with path.open("xb") as file:
-            file.write(text.encode("utf-8"))
-    except FileExistsError:
+    if os.path.lexists(path):
         return False
+    write_whole(path, text.encode("utf-8"))
     return True
 
 

@@ -1,30 +1,37 @@
-"""autograder.zip, made by Otter Generate.
+"""autograder.zip: make it with Otter Generate, and read it back.
 
 It carries the part of this package that sets and marks its problems. So Gradescope needs no
 install of the book, and a homework is marked in the same way after an upgrade.
 """
 
+import ast
 import io
 import json
+import re
 import shutil
 import tempfile
+import zlib
 from collections.abc import Sequence
 from contextlib import chdir
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from typing import TYPE_CHECKING, Any, NamedTuple
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
-from unrolled.teach.notebooks import Question
+if TYPE_CHECKING:
+    from unrolled.teach.notebooks import Question
 
 PACKAGE = Path(__file__).resolve().parents[1]
 MANIFEST, FORMAT = "homework.json", 1
 CARRIED = """
-    __init__.py _moved.py _require.py checks/*.* data/*.py models/*.py nn/*.py training/*.py
+    __init__.py _files.py _moved.py _require.py
+    checks/*.* data/*.py models/*.py nn/*.py training/*.py
     kit/__init__.py kit/exercises.py kit/folders.py kit/problems/*.py
     teach/__init__.py teach/marking.py chapters/__init__.py
 """.split()  # noqa: SIM905
 REQUIREMENTS = "numpy>=2.0\nmpmath>=1.3\n"
 # On Gradescope, a student sees marks and feedback once the grades are published.
-CONFIG = {"show_hidden": True}
+# There are no public tests, so their summary would tell a blank paper that all had passed.
+CONFIG = {"show_hidden": True, "force_public_test_summary": False}
 TEST = """from otter.test_files import test_case
 
 from unrolled.teach.marking import mark
@@ -41,7 +48,47 @@ def test_{name}({name}):
 """
 
 
-def _test_file(question: Question) -> str:
+class Part(NamedTuple):
+    name: str  # such as q1a
+    question: str  # such as q1
+    points: int
+    problem: tuple[str, str, int]
+    place: int
+
+
+class Autograder:
+    """A homework as it was set. `problems` has the `name`, `title` and `points` of each."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            with ZipFile(path) as archive:
+                manifest = json.loads(archive.read(f"files/{MANIFEST}"))
+                if is_known := manifest["format"] == FORMAT:
+                    self.problems: list[dict[str, Any]] = manifest["problems"]
+                    self.parts = [it for p in self.problems for it in _parts(archive, p["name"])]
+        except (FileNotFoundError, NotADirectoryError):
+            raise ValueError(f"There is no {path}. `unrolled homework` makes one.") from None
+        except (BadZipFile, zlib.error, LookupError, ValueError):
+            raise ValueError(f"{path} is damaged, or is not from `unrolled homework`.") from None
+        if not is_known:
+            raise ValueError(f"{path} is from a later edition of the book. Upgrade to grade it.")
+
+    def unpack(self, folder: Path) -> Path:
+        """Give the folder from which its own copy of this package can be imported."""
+        with ZipFile(self.path) as archive:
+            archive.extractall(folder)
+        return folder / "files"
+
+
+def _parts(archive: ZipFile, question: str) -> list[Part]:
+    text = archive.read(f"tests/{question}.py").decode()
+    problem = ast.literal_eval(re.findall(r"(?m)^PROBLEM = (.*\))", text)[0])
+    cases = enumerate(re.findall(r'name="(\w+)", points=(\d+)', text))
+    return [Part(name, question, int(points), problem, k) for k, (name, points) in cases]
+
+
+def _test_file(question: "Question") -> str:
     cases = (
         CASE.format(name=name, points=question.points, part=part)
         for part, name in enumerate(question.parts)
@@ -49,7 +96,7 @@ def _test_file(question: Question) -> str:
     return TEST.format(question=question) + "".join(cases)
 
 
-def autograder(questions: Sequence[Question]) -> bytes:
+def autograder(questions: Sequence["Question"]) -> bytes:
     from otter.generate import main as generate
 
     listed = [

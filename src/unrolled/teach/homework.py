@@ -7,6 +7,7 @@ from pathlib import Path
 
 import nbformat
 
+from unrolled._files import write_whole
 from unrolled.kit.folders import folder_name
 from unrolled.kit.problems import families
 from unrolled.site.sources import REPOSITORY, chapter_number, pages
@@ -57,4 +58,4 @@ def write_homework(folder: Path, chosen: Sequence[Question], command: str) -> No
             raise ValueError(f"{folder} holds a different {name}. Choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
     for name, data in files.items():
-        (folder / name).write_bytes(data)
+        write_whole(folder / name, data)

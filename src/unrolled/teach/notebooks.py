@@ -21,7 +21,8 @@ cells to see that Python accepts them, save the notebook, and hand in this file.
 
 **A number** goes in place of the `...`, as a decimal or a fraction: `-0.25` or `3/4`. Give it
 exactly, or to at least three significant figures. A row or a column is a list, `[1, -2]`, and a
-matrix is a list of rows, `[[1, 2], [3, 4]]`.
+matrix is a list of rows, `[[1, 2], [3, 4]]`. Arithmetic will do, such as `-np.log(1/20)`. If you
+use a loop or a function of your own, type in the number that it gives.
 
 **A formula** goes between `r"""` and `"""`, in LaTeX, plain text or NumPy. The right side is
 enough, and any form that is equal and worked out gets the marks. These three say the same:

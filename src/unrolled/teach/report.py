@@ -4,13 +4,14 @@ import csv
 import io
 import itertools
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
-from unrolled.teach.grading import Grade
+from unrolled._files import write_whole
+from unrolled.teach.autograder import Autograder
+from unrolled.teach.grades import UNREADABLE, Grade, Remark
 
-Problems = Sequence[Mapping[str, Any]]
+Grades = Sequence[tuple[str, Grade]]  # with the name of each file
 MEANINGS = {
     "sign": "a wrong sign",
     "factor": "a constant factor",
@@ -25,7 +26,6 @@ MEANINGS = {
     "route": "a route left out",
     "rounding": "rounded too far",
     "unfinished": "true, but not worked out",
-    "unreadable": "not understood, so worth a look",
     "wrong": "wrong, with no slip named",
 }
 
@@ -36,42 +36,65 @@ def as_text(name: str) -> str:
     return name if safe else f"'{name}"
 
 
-def table(problems: Problems, grades: Mapping[str, Grade]) -> bytes:
+def _said(remark: Remark) -> str:
+    start = f"{remark.part} ({remark.kind}): " if remark.part else ""
+    return start + "Set aside for you to mark. " * (remark.kind == UNREADABLE) + remark.sentence
+
+
+def table(autograder: Autograder, grades: Grades) -> bytes:
     """CSV, with the byte-order mark by which Excel knows UTF-8."""
-    names, possible = [p["name"] for p in problems], sum(p["points"] for p in problems)
+    names = [problem["name"] for problem in autograder.problems]
+    points = {part.name: part.points for part in autograder.parts}
+    possible = sum(points.values())
     text = io.StringIO()
     rows = csv.writer(text)
-    rows.writerow(["file", "score", "possible", *names, "feedback"])
-    for file, (scores, remarks) in grades.items():
-        marks = [scores.get(name, 0) for name in names]
-        feedback = " | ".join(f"{r.part} ({r.kind}): " * bool(r.part) + r.sentence for r in remarks)
-        numbers = (f"{number:g}" for number in (sum(marks), possible, *marks))
-        rows.writerow([as_text(file), *numbers, feedback])
+    rows.writerow(["file", "score", "possible", "set_aside", *names, "feedback"])
+    for file, grade in grades:
+        marks = [grade.scores.get(name, 0) for name in names]
+        waiting = sum(points.get(remark.part, possible) for remark in grade.set_aside)
+        numbers = (f"{number:g}" for number in (sum(marks), possible, waiting, *marks))
+        rows.writerow([as_text(file), *numbers, _printable(" | ".join(map(_said, grade.remarks)))])
     return text.getvalue().encode("utf-8-sig", "backslashreplace")
 
 
 def save(path: Path, data: bytes) -> Path | None:
     """Write the grades. Other ones in their place may have been edited, so give their new name."""
     kept = None
-    if path.exists() and path.read_bytes() != data:
+    if path.exists() and (old := path.read_bytes()) != data:
         names = (path.with_stem(f"{path.stem}-old-{n}") for n in itertools.count(1))
-        kept = path.rename(next(name for name in names if not name.exists()))
-    path.write_bytes(data)
+        kept = next(name for name in names if not name.exists())
+        write_whole(kept, old)
+    write_whole(path, data)
     return kept
 
 
-def summary(problems: Problems, grades: Mapping[str, Grade]) -> Iterator[str]:
-    graded = [grade for grade in grades.values() if grade.scores]
-    for file, grade in grades.items():
-        if not grade.scores:
-            shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in file)
-            yield f"Not graded, and given 0: {shown}. {grade.remarks[0].sentence}"
-    if not graded:
-        return
-    yield f"\nMean marks of the {len(graded)} that were graded"
-    for problem in problems:
-        mean = sum(grade.scores.get(problem["name"], 0) for grade in graded) / len(graded)
-        yield f"  {problem['name']:<4}{mean:4.1f} of {problem['points']}  {problem['title']}"
+def _printable(text: str) -> str:
+    """A student's text must not give orders to the teacher's terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def summary(autograder: Autograder, grades: Grades) -> Iterator[str]:
+    """What the teacher has yet to do comes last, where it stays on the screen."""
+    graded = [grade for _, grade in grades if grade.scores]
+    if graded:
+        yield from _means(autograder, graded)
+        yield from _slips(graded)
+    if waiting := [(file, remark) for file, grade in grades for remark in grade.set_aside]:
+        yield "\nSet aside for you to mark. These may be right, and have no marks yet"
+    for file, remark in waiting:
+        yield _printable(f"  {file}, {remark.part or 'not graded'}: {remark.sentence}")
+
+
+def _means(autograder: Autograder, graded: Sequence[Grade]) -> Iterator[str]:
+    yield f"\nMean marks of the {len(graded)} that were graded, without what was set aside"
+    for problem in autograder.problems:
+        name = problem["name"]
+        whole = [it for it in graded if all(r.part[:-1] != name for r in it.set_aside)]
+        mean = f"{sum(it.scores.get(name, 0) for it in whole) / len(whole):.1f}" if whole else "?"
+        yield f"  {name:<4}{mean:>4} of {problem['points']}  {problem['title']}"
+
+
+def _slips(graded: Sequence[Grade]) -> Iterator[str]:
     slips = [[r for r in grade.remarks if r.kind in MEANINGS] for grade in graded]
     students = Counter(kind for own in slips for kind in dict.fromkeys(r.kind for r in own))
     if students:
