@@ -1,6 +1,7 @@
 """The questions that a reader of this subject must meet are each asked, on a page of the book."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -49,6 +50,24 @@ def test_a_required_question_is_asked(quizzed, subject):
 def test_no_question_is_asked_twice():
     prompts = [question.prompt for topic in topics() for question in load_questions(topic)]
     assert len(set(prompts)) == len(prompts)
+
+
+def test_a_question_can_be_answered_alone_as_the_review_page_shows_it():
+    leans = re.compile(
+        r"^(in|for|with) (the|that) same|\b(this chapter|as before|our \w+ words|we saw)\b"
+        r"|\b(previous|last|next) (question|example)|\b(example|table|widget) above",
+        re.IGNORECASE,
+    )
+    for question in (it for topic in topics() for it in load_questions(topic)):
+        texts = [question.prompt, question.because, *(why for _, why in question.wrong)]
+        assert not any(map(leans.search, texts)), question.prompt
+
+
+def test_a_reworded_question_keeps_the_key_of_its_stored_answers():
+    keys = [it.for_page()["key"] for topic in topics() for it in load_questions(topic)]
+    published = Path(__file__).with_name("question-keys.txt").read_text("utf-8").split()
+    assert len(set(keys)) == len(keys)
+    assert set(published) <= set(keys)
 
 
 def test_the_review_answers_agree_with_its_explanations():

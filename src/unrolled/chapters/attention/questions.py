@@ -24,8 +24,9 @@ QUESTIONS = [
         hint="Turn the scores into weights first.",
     ),
     Number(
-        r"In the same example $g = 2$ comes back to the context. What is $\delta_2$, the slope of "
-        "the loss against the second score?",
+        "Three positions have the attention weights $1/8$, $3/8$ and $4/8$, and the values 8, 16 "
+        r"and $-4$. The gradient $g = 2$ comes back to the context $\bar{v}$. What is $\delta_2$, "
+        "the slope of the loss against the second score?",
         right=alpha[1] * g * (v[1] - context),
         because=r"$\alpha_2 (g v_2 - g \bar{v}) = (3/8)(32 - 10) = 8.25$.",
         wrong=[
@@ -39,6 +40,7 @@ QUESTIONS = [
             (alpha[1] * g, "That is the slope for the value $v_2$."),
         ],
         hint="Compare the second value with the context.",
+        key="q-8b7e043b4768",
     ),
     Choice(
         "One position holds just the value that the loss needs, but its attention weight is "

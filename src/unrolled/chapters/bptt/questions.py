@@ -64,7 +64,7 @@ QUESTIONS = [
         hint=r"Find $\delta = (1 - h^2) \odot [1, 2]$, then $W_h^\top \delta$.",
     ),
     Choice(
-        "Why does the derivation give each step its own copy of $W_h$?",
+        "Why does the derivation of BPTT give each step its own copy of $W_h$?",
         right="A copy is used once, so its gradient is one outer product.",
         because="The gradient of the real, shared matrix is then the sum over the copies.",
         wrong=[
@@ -81,6 +81,7 @@ QUESTIONS = [
                 "The states have to be saved. The weights do not change during a pass.",
             ),
         ],
+        key="q-3b528b4dd304",
     ),
     Choice(
         "Why truncate BPTT?",

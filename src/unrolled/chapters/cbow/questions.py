@@ -39,8 +39,9 @@ QUESTIONS = [
         hint="Multiply each output vector by its entry of $p - y$, and add.",
     ),
     Number(
-        "In `like cats I like today`, hide `I` and take $m = 2$. Our five words have ten vectors "
-        "in all. How many move in one update of plain descent, with the full softmax?",
+        "CBOW has a vocabulary of five words, and so ten vectors in all. In `like cats I like "
+        "today`, hide `I` and take $m = 2$ words on each side. How many vectors move in one "
+        "update of plain descent, with the full softmax?",
         right=inputs + words,
         because="All five output vectors, and the input vectors of `like`, `cats` and `today`.",
         wrong=[
@@ -57,6 +58,7 @@ QUESTIONS = [
             (2 * words, "A row of $W$ gets a gradient only if its word is in the bag."),
         ],
         hint="Count the rows of $W$ that were read, and then the columns of $W'$.",
+        key="q-9597e91032c4",
     ),
     Number(
         "With $V = 10000$ words and $K = 5$ noise words, at most how many output vectors get a "

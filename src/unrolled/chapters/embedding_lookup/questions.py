@@ -12,7 +12,10 @@ batch = np.zeros((V, d))[np.zeros((4, 7), int)]
 
 QUESTIONS = [
     Number(
-        "In this chapter's table, what is the second number of $xE$ for $x = [0, 0, 0, 1, 0]$?",
+        r"The words `I`, `like`, `cats`, `dogs` and `today` have the table $E = \begin{bmatrix} "
+        r"0.2 & -0.1 & 0.7 \\ 0.6 & 0.3 & -0.2 \\ -0.4 & 0.8 & 0.5 \\ -0.3 & 0.9 & 0.4 \\ 0.1 & "
+        r"-0.5 & -0.6 \end{bmatrix}$. What is the second number of $xE$ for $x = [0, 0, 0, 1, "
+        "0]$?",
         right=(np.eye(5)[dogs] @ E)[1],
         because="The 1 is in place 4, so $xE$ is the row of `dogs`, $[-0.3, 0.9, 0.4]$.",
         wrong=[
@@ -22,6 +25,7 @@ QUESTIONS = [
             (E[:, 1].sum(), "That adds the whole column. Four of its entries meet a zero."),
         ],
         hint="Find the place of the 1, and read that row of $E$.",
+        key="q-1aa0806c7dd4",
     ),
     Number(
         f"A vocabulary has {V:,} tokens, and an embedding has {d} numbers. A sentence has {T} "
@@ -67,13 +71,14 @@ QUESTIONS = [
         ],
     ),
     Choice(
-        "We swap the ids of `cats` and `today`, and swap their rows of $E$ too. What happens to "
-        "the embeddings of `I like cats`?",
+        "`cats` has id 2 and `today` has id 4. We swap their ids, and swap their rows of $E$ "
+        "too. What happens to the embeddings of `I like cats`?",
         right="They stay the same.",
         because="`cats` has a new id, and finds its old row there. An id is only an address.",
         wrong=[
             ("The third becomes that of `today`.", "It would if we had swapped the ids alone."),
             ("The third doubles, as its id did.", "The id picks a row. It never multiplies it."),
         ],
+        key="q-70cd2d0e212c",
     ),
 ]

@@ -79,7 +79,7 @@ QUESTIONS = [
         wrong=[
             (
                 "It has many more parameters to carry the gradient with.",
-                "The models in this chapter are all of about one size.",
+                "The models in chapter 12 are all of about one size.",
             ),
             (
                 "Its gates are held open, so each step keeps almost all of it.",

@@ -7,8 +7,8 @@ T = 1024
 
 QUESTIONS = [
     Number(
-        "The step $(a, b) = (0.5, 6)$ is followed by the step $(0.2, 1)$. What is the $b$ of the "
-        "one step that does both?",
+        "A step $(a, b)$ turns the state $h$ into $a h + b$. The step $(0.5, 6)$ is followed by "
+        "the step $(0.2, 1)$. What is the $b$ of the one step that does both?",
         right=a_2 * b_1 + b_2,
         because="The later gate acts on the earlier $b$: a fifth of 6, and then 1 more.",
         wrong=[
@@ -17,13 +17,15 @@ QUESTIONS = [
             (a_1 * a_2, "That is the new $a$."),
         ],
         hint="Start from a state of 0, and take both steps.",
+        key="q-577160bc3bfc",
     ),
     Number(
-        "How many rounds does the tree need for 1,024 steps?",
+        "How many rounds does a scan by a tree need for 1,024 steps?",
         right=(T - 1).bit_length(),
         because="Each round doubles the steps that a pair covers, and $2^{10}$ is 1,024.",
         wrong=[(T - 1, "That is the loop."), (T // 2, "Every round doubles, not only the first.")],
         hint="How many steps does a pair cover after three rounds?",
+        key="q-d004f625537c",
     ),
     Choice(
         "Why can the GRU of chapter 11 not be found by a scan?",

@@ -43,8 +43,8 @@ QUESTIONS = [
         hint="Add what is kept to what is written.",
     ),
     Number(
-        r"In that same step, $\partial L / \partial c_t = 3$. What is $\delta^{\mathrm{f}}_t$, the "
-        "gradient just before the forget gate's sigmoid?",
+        r"An LSTM unit has $c_{t-1} = 2$, $f_t = 0.8$ and $\partial L / \partial c_t = 3$. What "
+        r"is $\delta^{\mathrm{f}}_t$, the gradient just before the forget gate's sigmoid?",
         right=arriving * c_prev * f * (1 - f),
         because="Multiply by the other factor, and then by the sigmoid's slope: "
         "$(3)(2)(0.8)(0.2) = 0.96$.",
@@ -61,6 +61,7 @@ QUESTIONS = [
             ),
         ],
         hint="What did $f_t$ multiply? And what is the slope of a sigmoid?",
+        key="q-8411a61f4a6b",
     ),
     Choice(
         "A unit's forget gate is 0.9 for ten steps. What do you know about the total derivative "
@@ -69,7 +70,10 @@ QUESTIONS = [
         because="That is the direct path. The routes through $h$ add to it, with either sign.",
         wrong=[
             ("It is exactly $0.9^{10}$.", "That leaves out every route through $h$ and the gates."),
-            ("It is at most $0.9^{10}$.", "The other routes can add to it. We saw it reach 214."),
+            (
+                "It is at most $0.9^{10}$.",
+                "The other routes can add to it, and take it far above 1.",
+            ),
             ("It is at least $0.9^{10}$.", "The other routes can be negative, and cancel it."),
         ],
     ),

@@ -50,7 +50,8 @@ QUESTIONS = [
         hint="How many sightings are pretended, and how many are there then in all?",
     ),
     Number(
-        "A window model has $k = 4$, $d = 3$ and $H = 10$. How many entries does $W_v$ have?",
+        "A window model reads $k = 4$ embeddings of $d = 3$ numbers, and has $H = 10$ hidden "
+        "units. How many entries has $W_v$, the matrix from its view to those units?",
         right=FeedForwardWindow(d, H, k).W_v.value.size,
         because=r"The view has $4 \cdot 3 = 12$ numbers, and each has a weight to 10 hidden units.",
         wrong=[
@@ -60,6 +61,7 @@ QUESTIONS = [
             (k * d * H + H, "That counts the bias too."),
         ],
         hint="How long is the view?",
+        key="q-bae9a93cb5dd",
     ),
     Choice(
         "A window of 3 sees `that I like`, and must choose `is` or `are`. The subject, `cat` or "

@@ -72,8 +72,8 @@ QUESTIONS = [
         ],
     ),
     Choice(
-        "`dogs` was last read three updates ago. There is no weight decay and no tying. With "
-        "momentum, what happens to its row in this update?",
+        "The embedding of `dogs` was last read three updates ago. There is no weight decay and "
+        "no tying. With momentum, what happens to its row of $E$ in this update?",
         right="Its gradient is zero, and it moves.",
         because="The update follows a sum of past gradients, which fades but keeps them all.",
         wrong=[
@@ -83,5 +83,6 @@ QUESTIONS = [
                 "This loss never read the row, so its slope is zero. The memory is in the rule.",
             ),
         ],
+        key="q-c9fc97e5e923",
     ),
 ]

@@ -8,7 +8,8 @@ chance, given_first, overall = 0.3, 0.9, 0.4
 
 QUESTIONS = [
     Choice(
-        "The coin comes up *own*, and the output was wrong. What is the next step's target?",
+        "In scheduled sampling, a model is fed its own output, and that output was wrong. What "
+        "is the next step's target?",
         right="The true next token, as always.",
         because="Wrong token in, right token out: that is the lesson in recovering.",
         wrong=[
@@ -21,10 +22,12 @@ QUESTIONS = [
                 "Those steps are the only ones that can teach recovery, so they must count.",
             ),
         ],
+        key="q-20d216204f02",
     ),
     Number(
-        r"With $\lambda = 0.2$ and three coins, what is the probability that a sequence is fed "
-        "some true tokens and some of the model's own?",
+        r"Scheduled sampling feeds a model its own token with probability $\lambda = 0.2$. A "
+        "sequence is fed three tokens. What is the probability that some are true tokens and "
+        "some are the model's own?",
         right=1 - p**tosses - (1 - p) ** tosses,
         because="Take away all own and all truth: $1 - 0.008 - 0.512 = 0.48$.",
         wrong=[
@@ -34,10 +37,11 @@ QUESTIONS = [
             (p, "That is the probability for one coin."),
         ],
         hint="Only two of the eight outcomes are not mixed.",
+        key="q-0c06b2c46129",
     ),
     Number(
-        r"A paper feeds the truth with probability $\varepsilon = 0.99^n$ after $n$ updates. "
-        r"What is this chapter's $\lambda$ after 100 updates?",
+        r"A paper feeds the truth with probability $\varepsilon = 0.99^n$ after $n$ updates. What "
+        r"is this book's $\lambda$ for scheduled sampling after 100 updates?",
         right=exponential(100, 0.99),
         because=r"$\lambda = 1 - \varepsilon = 1 - 0.366 = 0.634$.",
         wrong=[
@@ -48,6 +52,7 @@ QUESTIONS = [
             (1, r"That takes away $0.01$ at each update. The schedule multiplies by $0.99$."),
         ],
         hint=r"Find $\varepsilon$ first. Which side of the coin does it stand for?",
+        key="q-7115c850cbad",
     ),
     Number(
         "In the data, `York` has probability 0.9 after `New`, and 0.4 overall. A model is trained "
@@ -70,7 +75,7 @@ QUESTIONS = [
         wrong=[
             (
                 "Training by teacher forcing for longer, until the loss stops falling.",
-                "The counting model had already found the best rule for a truthful feed.",
+                "That perfects it for a truthful feed, in which it never meets its mistakes.",
             ),
             (
                 "Feeding the true tokens when the model is scored on held-out data.",

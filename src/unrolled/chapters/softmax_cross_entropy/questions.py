@@ -25,8 +25,8 @@ QUESTIONS = [
         hint=r"The loss is $-\log p_k$.",
     ),
     Number(
-        r"For the same prediction, what is $\partial L / \partial z_3$, the gradient at the "
-        "target's logit?",
+        "A model predicts $p = [0.1, 0.7, 0.2]$, and the target is the third word. What is "
+        r"$\partial L / \partial z_3$, the gradient at the target's logit?",
         right=backward()[2],
         because="$p_3 - y_3 = 0.2 - 1$. It is negative, since raising that logit lowers the loss.",
         wrong=[
@@ -37,6 +37,7 @@ QUESTIONS = [
             (p[2] * (1 - p[2]), "That is the slope of $p_3$, not of the loss."),
         ],
         hint="The gradient at the logits is $p - y$.",
+        key="q-e3a184e52f41",
     ),
     Number(
         "Two sentences are padded to length 5. The losses of their real tokens are $[5, 3]$ and "

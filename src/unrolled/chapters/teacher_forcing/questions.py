@@ -34,8 +34,8 @@ QUESTIONS = [
         hint="Multiply one probability for each word. Which word is the second step fed?",
     ),
     Choice(
-        r"A network has both $W_{\mathrm{fed}}$ and $W_h$, and its targets are known. "
-        "What does training need?",
+        r"A network is fed its last output through $W_{\mathrm{fed}}$ and its last state through "
+        "$W_h$, and its targets are known. What does training need?",
         right="Teacher forcing, and backpropagation through time.",
         because="The targets stand in for the outputs, but each state still depends on the last.",
         wrong=[
@@ -48,19 +48,20 @@ QUESTIONS = [
                 "They are not rivals. One says what is fed, and the other how to differentiate.",
             ),
         ],
+        key="q-0469b88be7b0",
     ),
     Choice(
         "Why is a network with only output-to-hidden recurrence the weaker one?",
         right="Its one link to the past is trained to be the target.",
-        because="What the last target does not hold is lost, as the previous bit was in echo.",
+        because="What the last target does not hold is lost, such as an earlier input.",
         wrong=[
             (
                 "It has fewer weights, since there is no matrix $W_h$ to learn.",
-                "More units would give it more weights, and it would still fail on echo.",
+                "More units would give it more weights, and it would have the same one link.",
             ),
             (
                 "Its output cannot depend on inputs more than one step back.",
-                "It learned parity, which depends on every input. The target carried them.",
+                "It can learn parity, which depends on every input. The target carried them.",
             ),
         ],
     ),

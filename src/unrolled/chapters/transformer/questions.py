@@ -9,8 +9,8 @@ d = 64
 
 QUESTIONS = [
     Number(
-        r"A row of $P$ is $[0.75, 0.25]$, and its row of $\partial L/\partial P$ is $[2, 10]$. "
-        "What is the gradient of its second score?",
+        r"A row of the attention weights $P$ is $[0.75, 0.25]$, and its row of $\partial "
+        r"L/\partial P$ is $[2, 10]$. What is the gradient of its second score?",
         right=float(weights[1] * (prices[1] - weights @ prices)),
         because="The mean price is 4, and a quarter of $10 - 4$ is 1.5.",
         wrong=[
@@ -19,6 +19,7 @@ QUESTIONS = [
             (weights[1] * (prices[1] - prices.mean()), "The mean price is weighted by $P$."),
         ],
         hint="Find the row's mean price first.",
+        key="q-287f5b2b0899",
     ),
     Number(
         "A query and a key have 64 independent entries, each with mean 0 and variance 1. What is "
@@ -29,13 +30,15 @@ QUESTIONS = [
         hint="Square the sum. Which terms do not average to 0?",
     ),
     Choice(
-        r"Why does $\partial L/\partial K$ use the transpose of $\partial L/\partial S$?",
+        "Attention scores the queries $Q$ against the keys $K$, in a table $S$. Why does "
+        r"$\partial L/\partial K$ use the transpose of $\partial L/\partial S$?",
         right="A key is in one column of the scores, so its routes run down that column.",
         because="The transpose turns that column into a row, to meet the queries.",
         wrong=[
             ("Without it, the shapes would not fit.", "The table is square, so they would."),
             ("The mask hides half of the table.", "The rule is the same with no mask."),
         ],
+        key="q-7a6f5f52a0c8",
     ),
     Choice(
         "You add the same number to every entry of the vector that a layer norm reads. What "

@@ -43,8 +43,8 @@ QUESTIONS = [
         hint="Add the two parts first.",
     ),
     Choice(
-        "You set every entry of an LSTM's $W_h$ to zero. What becomes of the two parts of the "
-        "gradient at a distant input?",
+        "The gradient at an LSTM's distant input has two parts: the cell path, and the rest. "
+        "What becomes of them if you set every entry of $W_h$ to zero?",
         right="The rest is zero, and the cell path is the whole.",
         because="Every route of the rest goes from some step to the $h$ before it, through $W_h$.",
         wrong=[
@@ -57,6 +57,7 @@ QUESTIONS = [
                 "The forget gates still have their inputs and biases, so they are not zero.",
             ),
         ],
+        key="q-b8eba07de1af",
     ),
     Choice(
         "Why is truncation a useful control for the effect of a high forget bias?",

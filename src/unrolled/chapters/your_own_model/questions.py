@@ -19,11 +19,13 @@ QUESTIONS = [
         hint="What probability does a blind guess give the target?",
     ),
     Number(
-        "You fill the forget block of both `bias_ih_l0` and `bias_hh_l0` with 1. What is $b_f$?",
+        "In PyTorch's LSTM, you fill the forget block of both `bias_ih_l0` and `bias_hh_l0` with "
+        "1. What is the forget bias $b_f$?",
         right=2 * bias,
         because="PyTorch adds its two bias vectors.",
         wrong=[(bias, "There are two vectors, and the gate gets both.")],
         hint="How many biases does the gate's pre-activation have?",
+        key="q-a78273a4d267",
     ),
     Choice(
         "What does `state.detach()` change?",
