@@ -109,3 +109,15 @@ def test_ScheduledSampling_shows_either_result_with_its_slider_on_a_phone(show):
     strip, _, last = (each.bounding_box() for each in view.root.locator(".ur-figure").all())
     assert slider["y"] + slider["height"] - strip["y"] <= 600
     assert last["y"] + last["height"] - slider["y"] <= 600
+
+
+@pytest.mark.parametrize("mistake", [1, 15, 20])
+def test_ScheduledSampling_gives_one_result_for_an_address_on_any_screen(show, mistake):
+    address = f"#ScheduledSampling;mistake={mistake}"
+    wide, phone = (show(ScheduledSampling(), width, fragment=address) for width in (780, 390))
+    said = wide.root.get_by_role("status").text_content()
+    assert f"slip at position {mistake}." in said and "gets 0" not in said
+    assert phone.root.get_by_role("status").text_content().startswith(said)
+    assert phone.root.locator("[data-trait=mistake] .ur-readout").text_content() == str(mistake)
+    assert phone.root.locator("text", has_text="slip").count() == 2
+    assert phone.faults() == []

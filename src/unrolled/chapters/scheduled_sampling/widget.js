@@ -1,4 +1,4 @@
-import { button, choice, row, slider, upTo } from "../../kit/widgets/controls.js";
+import { button, choice, row, slider } from "../../kit/widgets/controls.js";
 import { argmax } from "../../kit/widgets/numeric.js";
 import { random } from "../../kit/widgets/random.js";
 import { math, say, strong } from "../../kit/widgets/text.js";
@@ -23,20 +23,24 @@ export function compute({ phase, schedule, p, step, mistake, roll, toss, models,
   return { index, heard, truth, forced: play("fixed", 0), sampled: play(schedule, index) };
 }
 
-function sentence({ phase, mistake }, { truth, forced, sampled }, shown) {
-  const wrong = ({ outputs }) => outputs.slice(0, shown).filter((id, t) => id !== truth[t]).length;
+function sentence({ phase, mistake }, { truth, forced, sampled }) {
+  const wrong = ({ outputs }) => outputs.filter((id, t) => id !== truth[t]).length;
   const score = [
-    ["The teacher-forced model gets ", strong(`${wrong(forced)} of ${shown}`), " wrong, "],
+    ["The teacher-forced model gets ", strong(`${wrong(forced)} of ${truth.length}`), " wrong, "],
     ["and the lower one gets ", strong(wrong(sampled), "own"), " wrong."],
   ];
   if (phase === "test") {
-    const planted = mistake > 0 && mistake <= shown && `We made both slip at position ${mistake}. `;
+    const planted = mistake > 0 && `We made both slip at position ${mistake}. `;
     return ["At test time a model is fed only its own digits. ", planted, score];
   }
-  const own = sampled.own.slice(0, shown - 1).filter(Boolean).length;
+  const own = sampled.own.filter(Boolean).length;
   return [
     "In training a coin decides each digit that is fed. For the lower model, ",
-    [strong(`${own} came up own`, "own"), " and ", strong(`${shown - 1 - own} truth`, "truth")],
+    [
+      strong(`${own} came up own`, "own"),
+      " and ",
+      strong(`${sampled.own.length - own} truth`, "truth"),
+    ],
     sampled.p === 0
       ? ". Both are always handed the truth, so neither practises recovering."
       : ". The upper one is always handed the truth, so it never practises recovering.",
@@ -45,7 +49,8 @@ function sentence({ phase, mistake }, { truth, forced, sampled }, shown) {
 
 export default widget(({ state, set, bind, width, narrow }) => {
   const result = compute(state);
-  const shown = fitting(width, result.truth.length);
+  const shown = fitting(width, result.truth.length, state.mistake);
+  const part = ` The picture has room for positions ${shown[0] + 1} to ${shown.at(-1) + 1}.`;
   const trained = state.measured.families.fixed.p; // the slider has one stop for each
   const p = {
     ...bind("p"),
@@ -62,15 +67,12 @@ export default widget(({ state, set, bind, width, narrow }) => {
   return [
     row(
       choice("Phase", bind("phase"), { labels: { train: "Training", test: "Test" } }),
-      slider("Slip at position", upTo(bind("mistake"), shown), {
-        format: place,
-        color: "gradient",
-      }),
+      slider("Slip at position", bind("mistake"), { format: place, color: "gradient" }),
       button("Another count", next("roll")),
       state.phase === "train" && button("New toss", next("toss"), { disabled: certain }),
     ),
     strip(state, result, width),
-    say(sentence(state, result, shown)),
+    say(sentence(state, result), shown.length < result.truth.length && part),
     row(
       slider(["Own digits in training, ", math("λ")], p, {
         step: 1,

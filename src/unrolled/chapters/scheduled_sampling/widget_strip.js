@@ -1,7 +1,7 @@
 // One sequence, and what each of two models is fed and writes.
 
 import { short } from "../../kit/widgets/format.js";
-import { range, sum } from "../../kit/widgets/numeric.js";
+import { clamp, range, sum } from "../../kit/widgets/numeric.js";
 import { arrow, box, figure, label, line } from "../../kit/widgets/svg.js";
 import { math, strong, textWidth } from "../../kit/widgets/text.js";
 
@@ -11,15 +11,19 @@ const NARROWEST = 24;
 /** λ as a percentage. A schedule comes close to 100% without reaching it, so it has a decimal. */
 export const chance = (p) => `${short(100 * p, p > 0.999 ? 3 : 1)}%`;
 
-/** How many positions there is room for. */
-export const fitting = (width, T) => Math.min(T, Math.floor((width - NAMES) / NARROWEST));
+/** The steps that there is room for, counted from 0. The slip is always among them. */
+export function fitting(width, T, mistake) {
+  const room = Math.min(T, Math.floor((width - NAMES) / NARROWEST));
+  const first = clamp(mistake - Math.ceil(room / 2), 0, T - room);
+  return range(room).map((i) => first + i);
+}
 
 export function strip({ phase, schedule, mistake, measured }, result, width) {
   const { heard, truth, forced, sampled, index } = result;
-  const steps = range(fitting(width, truth.length));
+  const steps = fitting(width, truth.length, mistake);
   const pitch = (width - NAMES) / steps.length;
   const size = Math.min(26, pitch - 3);
-  const x = (t) => NAMES + pitch * (t + 0.5);
+  const x = (t) => NAMES + pitch * (t - steps[0] + 0.5);
   const name = (y, text, color = "muted") => label(0, y, text, { anchor: "start", color });
   const tile = (at, y, text, look, ink = "ink", side = size) => [
     box(at - side / 2, y - side / 2, side, side, { radius: 4, ...look }),
@@ -44,7 +48,7 @@ export function strip({ phase, schedule, mistake, measured }, result, width) {
       const to = { x: x(t), y: top + 44, r: 10 };
       return [
         t > 0 && tile(x(t), top + 44, fed[t - 1], looks[own[t - 1] ? "own" : "truth"], "ink", 19),
-        t > 0 && own[t - 1] && arrow(from, to, { color: "own", width: 1 }),
+        t > steps[0] && own[t - 1] && arrow(from, to, { color: "own", width: 1 }),
         wrong
           ? tile(x(t), top + 84, strong(outputs[t]), looks.wrong, "paper")
           : tile(x(t), top + 84, outputs[t], looks.right),
