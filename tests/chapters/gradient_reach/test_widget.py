@@ -28,3 +28,18 @@ def test_reach_with_no_model_says_what_to_do(show):
         switch.uncheck()
     view.root.get_by_text("Switch on a model").wait_for()
     assert view.compute() == []
+
+
+def test_reach_gives_each_forget_bias_a_named_chart_of_its_own(show):
+    view = show(Reach(preset="biases-trained"), 375)
+    charts = view.root.locator(".ur-figure").all()
+    for chart, bias in zip(charts, ["−2", "0", "1", "2", "3"], strict=True):
+        assert f"bias {bias}" in chart.text_content()
+        assert chart.locator("svg svg path:not(.ur-box)[style*=lstm]").count() == 1
+    assert view.faults() == []
+
+
+def test_reach_shows_the_lstm_when_a_bias_is_chosen(show):
+    view = show(Reach(lstm=False))
+    view.root.get_by_role("button", name="2", exact=True).click()
+    assert 2 in [each["bias"] for each in view.compute()]

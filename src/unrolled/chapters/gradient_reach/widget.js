@@ -1,14 +1,16 @@
 import { chart } from "../../kit/widgets/chart.js";
 import { choice, row, slider, toggle } from "../../kit/widgets/controls.js";
+import { h } from "../../kit/widgets/dom.js";
 import { number } from "../../kit/widgets/format.js";
 import { transpose } from "../../kit/widgets/numeric.js";
 import { dot, label, line } from "../../kit/widgets/svg.js";
 import { list, MODELS, say, strong } from "../../kit/widgets/text.js";
 import { widget } from "../../kit/widgets/widget.js";
 
-const DASHES = { "-2": "10 3 2 3", 1: "8 3", 2: "4 3", 3: "1.5 3" }; // by forget bias
 const [FLOOR, CEILING] = [1e-9, 10];
 const LAST = 127;
+const ACROSS = { domain: [0, LAST], label: "characters back" };
+const UP = { domain: [FLOOR, CEILING], log: true, label: "gradient, as a share of the nearest" };
 
 /** The first distance below the threshold, or null if there is none. */
 function reachAt(curve, threshold) {
@@ -42,14 +44,22 @@ export function compute(state) {
 const name = ({ model, bias }) =>
   bias === null ? MODELS[model] : `LSTM (bias\u00a0${number(bias)})`;
 
-function curves({ threshold, forget_bias }, shown, width, narrow) {
+/** The threshold, with a dot where each curve first falls below it. */
+function crossings(threshold, shown, { x, y, left, right }) {
+  const height = y(threshold);
+  return [
+    line(`M${left},${height}H${right}`, { color: "ink", width: 1, dash: true }),
+    shown.map(({ reach, model }) => reach !== null && dot(x(reach), height, { color: model })),
+  ];
+}
+
+function curves({ threshold }, shown, width, narrow) {
   const names = narrow ? { ...MODELS, transformer: "transf." } : MODELS;
-  const series = shown.map(({ model, bias, points, band }) => ({
+  const series = shown.map(({ model, points, band }) => ({
     points,
     band,
     color: model,
-    dash: DASHES[bias],
-    label: bias !== null && forget_bias === "all" ? `bias ${number(bias)}` : names[model],
+    label: names[model],
   }));
   // A curve that drops out of the chart is named where it leaves, and the others at their ends.
   const leaving = shown.map(({ curve }) => (curve[LAST] < FLOOR ? reachAt(curve, FLOOR) : null));
@@ -58,22 +68,15 @@ function curves({ threshold, forget_bias }, shown, width, narrow) {
       width,
       height: narrow ? 300 : 350,
       label: "The size of the gradient against the distance back",
-      x: { domain: [0, LAST], ticks: [0, 17, 64, LAST], label: "characters back" },
-      y: { domain: [FLOOR, CEILING], log: true, label: "gradient, as a share of the nearest" },
+      x: { ...ACROSS, ticks: [0, 17, 64, LAST] },
+      y: UP,
       series: series.map((each, i) => (leaving[i] === null ? each : { ...each, label: null })),
     },
-    ({ x, y, left, right, bottom }) => {
-      const height = y(threshold);
+    (scales) => {
+      const { x, y, bottom } = scales;
       const gone = shown.map((_, i) => i).filter((i) => leaving[i] !== null);
       return [
-        line(
-          [
-            [left, height],
-            [right, height],
-          ],
-          { color: "ink", width: 1, dash: true },
-        ),
-        shown.map(({ reach, model }) => reach !== null && dot(x(reach), height, { color: model })),
+        crossings(threshold, shown, scales),
         gone
           .sort((i, j) => leaving[i] - leaving[j])
           .map((i, place) => {
@@ -85,6 +88,30 @@ function curves({ threshold, forget_bias }, shown, width, narrow) {
       ];
     },
   );
+}
+
+/** A small chart for each forget bias: after training, four of them would lie on one another. */
+function panels({ threshold }, biases, width, narrow) {
+  const columns = narrow ? 2 : 3;
+  const behind = biases.map(({ points }) => ({ points, color: "muted", width: 0.5 }));
+  const charts = biases.map((each) =>
+    chart(
+      {
+        width: Math.floor(width / columns),
+        height: narrow ? 160 : 190,
+        label: name(each),
+        x: { ...ACROSS, ticks: [0, 64, LAST] },
+        y: { ...UP, ticks: [1e-8, 1e-4, 1], label: strong(`bias ${number(each.bias)}`, "lstm") },
+        series: [...behind, { points: each.points, band: each.band, color: "lstm" }],
+      },
+      (scales) => crossings(threshold, [each], scales),
+    ),
+  );
+  const grid = `display: grid; grid-template-columns: repeat(${columns}, 1fr); row-gap: 8px;`;
+  return [
+    h("div", { class: "ur-label" }, `The LSTM’s ${UP.label}. The other biases are in grey.`),
+    h("div", { style: grid }, charts),
+  ];
 }
 
 function sentence({ stage, threshold }, shown) {
@@ -104,15 +131,19 @@ function sentence({ stage, threshold }, shown) {
   ];
 }
 
-export default widget(({ state, bind, width, narrow }) => {
+export default widget(({ state, set, bind, width, narrow }) => {
   const shown = compute(state);
+  const apart = shown.filter(({ bias }) => bias !== null && state.forget_bias === "all");
+  const together = shown.filter((each) => !apart.includes(each));
+  const bias = { ...bind("forget_bias"), set: (forget_bias) => set({ forget_bias, lstm: true }) };
   return [
     row(
       choice("Weights", bind("stage"), { labels: { untrained: "Untrained", trained: "Trained" } }),
-      choice("LSTM’s forget bias", bind("forget_bias")),
+      choice("LSTM’s forget bias", bias),
       slider("Threshold", bind("threshold"), { log: true, step: 0.1 }),
     ),
-    curves(state, shown, width, narrow),
+    apart.length > 0 && panels(state, apart, width, narrow),
+    (together.length > 0 || apart.length === 0) && curves(state, together, width, narrow),
     row(Object.entries(MODELS).map(([model, text]) => toggle(strong(text, model), bind(model)))),
     say(sentence(state, shown)),
   ];
