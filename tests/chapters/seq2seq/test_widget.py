@@ -39,3 +39,15 @@ def test_what_the_model_cannot_read_is_named(show, cls):
     ]:
         view.set(word=word)
         assert note in said.text_content()
+
+
+@pytest.mark.parametrize("preset", ["greedy", "first-step"])
+def test_a_link_about_exist_shows_it_and_offers_the_readers_word_back(show, preset):
+    view = show(Beam())
+    view.root.get_by_role("textbox").fill("knight")
+    link = f'<a href="#Beam.{preset}">exist</a>'
+    view.page.evaluate("link => document.body.insertAdjacentHTML('afterbegin', link)", link)
+    view.page.get_by_role("link").click()
+    assert view.settings()["word"] == "exist"
+    view.root.get_by_role("button", name="Back to your text").click()
+    assert view.settings()["word"] == "knight"

@@ -27,8 +27,8 @@ class Beam(Widget):
     model = Data(floats="float16")
 
     presets = {
-        "greedy": Preset("Greedy", width=1),
-        "first-step": Preset("First step", step=1),
+        "greedy": Preset("Greedy", word="exist", width=1),
+        "first-step": Preset("First step", word="exist", step=1),
         "likelier-but-wrong": Preset("Likelier, but wrong", word="revival"),
         "long-word": Preset("A long word", word="democratization"),
     }
