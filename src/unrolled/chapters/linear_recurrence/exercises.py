@@ -1,5 +1,8 @@
 """The chapter's exercises."""
 
+import sys
+from typing import Any
+
 import numpy as np
 
 from unrolled.chapters.linear_recurrence import equations as eq
@@ -36,9 +39,33 @@ def gate_gradient(a: Array, b: Array, g: Array) -> Array:
     return delta * h_prev
 
 
+def _lines_run(gate_gradient: Function, T: int) -> int:
+    """How many lines of Python a call runs for T steps, with those of whatever it calls."""
+    (a, b, g), lines, before = np.ones((3, T)), 0, sys.gettrace()
+
+    def count(frame: object, event: str, value: object) -> Any:
+        nonlocal lines
+        lines += event == "line"
+        return count
+
+    sys.settrace(count)
+    try:
+        gate_gradient(a, b, g)
+    finally:
+        sys.settrace(before)
+    return lines
+
+
 def _test(gate_gradient: Function) -> Passed:
     a, b, g = np.random.default_rng(0).normal(size=(3, 7))
-    return check_gradient(lambda a: float(g @ loop(a, b)), a, gate_gradient(a, b, g))
+    gradient = gate_gradient(a.copy(), b.copy(), g.copy())
+    passed = check_gradient(lambda a: float(g @ loop(a, b)), a, gradient)
+    # A loop runs at least one more line for each step, and the tree only one more round.
+    more = _lines_run(gate_gradient, 200) - _lines_run(gate_gradient, 100)
+    assert more < 100, (
+        "The gradient is right, but it is found step by step. Use tree for each pass."
+    )
+    return passed
 
 
 no_loop = Code(

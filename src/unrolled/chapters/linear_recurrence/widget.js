@@ -1,6 +1,6 @@
 import { cells, choice, row, stepper } from "../../kit/widgets/controls.js";
 import { count } from "../../kit/widgets/format.js";
-import { oneHot, range } from "../../kit/widgets/numeric.js";
+import { range } from "../../kit/widgets/numeric.js";
 import { arrow, box, figure, fitted, label, overlay } from "../../kit/widgets/svg.js";
 import { math, say } from "../../kit/widgets/text.js";
 import { widget } from "../../kit/widgets/widget.js";
@@ -25,9 +25,9 @@ function run(first, rounds, partner) {
 }
 
 /** The rows are in the order of the scan, so going backward they start at the last step. */
-export function compute({ a, b, direction }) {
+export function compute({ a, b, g, direction }) {
   const back = direction === "backward";
-  const [gates, added] = back ? [[0, ...a.slice(1).reverse()], oneHot(0, T)] : [a, b];
+  const [gates, added] = back ? [[0, ...a.slice(1).reverse()], g.toReversed()] : [a, b];
   const first = range(T).map((t) => ({ a: gates[t], b: added[t], covers: 1 }));
   return {
     loop: run(first, T - 1, (t, round) => (t === round + 1 ? round : -1)),
@@ -45,7 +45,7 @@ function picture(name, rows, { direction, rounds }, w) {
     const low = top + tall - 10;
     return [
       name === "Tree" && label(5, top + 10, math("a", "muted")),
-      label(5, low, math("b", "muted")),
+      label(5, low, math(back ? "g" : "b", "muted")),
       pairs.map(({ a, b, covers, from }, t) => {
         const seen = round <= rounds;
         const done = seen && covers > t;
@@ -82,19 +82,21 @@ function sentence({ direction, rounds }, result) {
   return [
     `After ${count(rounds, "round")}, the loop has ${loop.done} of the six ${what} (outlined), `,
     `from ${count(loop.joins, "join")}. The tree has ${tree.done}, from ${tree.joins}.`,
+    direction === "backward" && " No gradient here crosses the first gate, so it is not used.",
   ];
 }
 
 export default widget(({ state, bind, width }) => {
   const result = compute(state);
   const w = Math.min(52, Math.floor((width - NAMES) / T));
-  const inputs = ["a", "b"].map((name, i) => [
+  const added = state.direction === "forward" ? "b" : "g";
+  const inputs = ["a", added].map((name, i) => [
     label(5, 16 + 32 * i, math(name)),
     overlay(NAMES, 32 * i, cells(name, bind(name), { step: i ? 1 : 0.25, cell: [w, 32] })),
   ]);
   return [
     row(
-      figure({ width: NAMES + T * w, height: 66, label: "Each step’s a and b" }, inputs),
+      figure({ width: NAMES + T * w, height: 66, label: `Each step’s a and ${added}` }, inputs),
       choice("Direction", bind("direction")),
       stepper("Rounds", bind("rounds")),
     ),

@@ -5,7 +5,7 @@ from unrolled.kit.widgets.traits import OneOf, Real, Whole
 
 
 class Scan(Widget):
-    """Going backward, the loss is the last state, and the scan finds its gradient at each b."""
+    """Going backward, the loss is the sum of g_t h_t, and the scan finds its slope at each b."""
 
     description = (
         "A loop finds six states in five rounds, and a tree finds the same six in three. Run from "
@@ -14,6 +14,7 @@ class Scan(Widget):
 
     a = Real([0.5, 0.25, 0.5, 0.75, 1, 0.5], low=-2, high=2)
     b = Real([4, 1, 3, 2, -1, 1], low=-9, high=9)
+    g = Real([0, 0, 0, 0, 0, 1], low=-9, high=9)
     direction = OneOf("forward", ["forward", "backward"])
     rounds = Whole(3, low=0, high=5)
 
