@@ -36,6 +36,14 @@ SEEN = f"""(widget) => {{
   }}));
 }}"""
 
+IN_HEADER = """(it) => {
+  const { left, right, top, bottom } = it.getBoundingClientRect();
+  return [[left + 4, top + 4], [right - 4, bottom - 4]].every(([x, y]) => {
+    const [above, below] = document.elementsFromPoint(x, y);
+    return above === it && below.closest(".bd-header-article") && !below.closest("a, button");
+  });
+}"""
+
 
 def drawn(page):
     page.locator("html[data-drawn]").wait_for(state="attached")
@@ -89,7 +97,9 @@ def test_a_link_shows_what_it_changed_and_back_returns_to_it(visit, name):
             assert is_set(widget, target), (screen, target)
             assert widget.evaluate(SEEN) > 0.95, (screen, target)
             if not 0 < link.evaluate(TOP) < height:
-                expect(widget.get_by_text("Back to the text")).to_be_in_viewport(ratio=1)
+                back = widget.get_by_text("Back to the text")
+                expect(back).to_be_in_viewport(ratio=1)
+                assert back.evaluate(IN_HEADER), (screen, target)
             go_back(page)
             assert link.evaluate(TOP) == pytest.approx(top, abs=2), (screen, target)
             assert (page.evaluate(SAID), page.evaluate(HERE)) == (said, address), (screen, target)
@@ -155,3 +165,12 @@ def test_back_to_the_text_leaves_the_widget_set(visit):
     expect(link).to_be_focused()
     assert link.evaluate(TOP) == pytest.approx(top, abs=2)
     assert is_set(page.locator("[data-widget=BPTT]"), link.get_attribute("href"))
+
+
+def test_back_to_the_text_goes_when_the_widget_leaves_the_screen(visit):
+    page = visit("07-bptt", screen="phone")
+    page.locator("article a.external[href^='#']").last.click()
+    back = page.get_by_role("button", name="Back to the text")
+    expect(back).to_be_visible()
+    page.evaluate("scrollTo({ top: 0, behavior: 'instant' })")
+    expect(back).to_have_count(0)

@@ -1,16 +1,22 @@
 """The answer box, alone in a page, with this process as its Python."""
 
+import io
 import re
 
 import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from unrolled.checks.definitions import Definitions
 from unrolled.checks.formula import preview
+from unrolled.checks.tree import walk
 from unrolled.checks.writing import tex
 from unrolled.kit.answers import respond, understood, verdict_of
 from unrolled.kit.exercises import ByHand, Code, Derive, every, find
+from unrolled.kit.problems import families
+from unrolled.kit.widgets.quiz import topics
+from unrolled.kit.widgets.symbols import symbols
 from unrolled.kit.widgets.typeset import spoken
 from unrolled.widgets import Answer
 
@@ -156,7 +162,9 @@ def test_numbers_are_marked_in_the_page_without_giving_them_away(show):
     assert "Still to do: M." in answer(view, ["16/9"], "unfinished")
     assert "keep more digits" in answer(view, ["1.8"], "wrong")
     assert "for a share." in answer(view, [HTML], "unreadable")
-    said = answer(view, ["1.78", "0", "3/4", "3", "1001"], "wrong")
+    for text in ("1,778", "1,78", "−1,778", "1,778e0", "3,556/2"):
+        assert "with a point, not a comma" in answer(view, [text], "unreadable")
+    said = answer(view, ["1.78", "0", "3/4", "3", "1,001"], "wrong")
     assert said.endswith("Look again at M (row 1, column 2; row 2, column 2).")
     assert view.root.locator("[aria-invalid=true]").count() == 2
     answer(view, ["1.778", "0", "−3/4", "3.0", "1,000"], "right")
@@ -192,7 +200,51 @@ def test_each_button_inserts_what_the_checker_reads_and_gives_nothing_away(exerc
     used = spoken(understood("\n".join(map(tex, trees))))
     stems = {head.text for head in forward.written}
     assert len(stems) <= len(shown) or any(name not in used for name in shown)
-    assert {key["text"] for key in signs} <= SENTENCES.keys()
+    plain_signs = [key for key in signs if not {"after", "replaces"} & key.keys()]
+    assert {key["text"] for key in plain_signs} <= SENTENCES.keys()
+
+
+@pytest.mark.parametrize("chapter", [it for it in topics() if it not in ("index", "review")])
+def test_the_buttons_have_every_name_and_function_of_an_answer(chapter):
+    posed = [family.problem(1).exercise for family in families(chapter)]
+    for exercise in (it for it in [*every(chapter), *posed] if isinstance(it, Derive)):
+        forward = exercise.solution.forward
+        quantities, signs = symbols(forward, exercise.asks)
+        offered = {key["name"] for key in signs} | {"eye", *forward.indices}
+        for key in quantities:
+            offered |= {node.text for node in walk(forward.tree(preview(forward, key["text"])))}
+        nodes = [node for right in exercise.worked.values() for node in walk(forward.tree(right))]
+        assert {node.text for node in nodes if node.op in ("name", "call")} <= offered
+
+
+@pytest.mark.parametrize(
+    ("label", "keys", "typed"),
+    [
+        ("ex-softmax-slopes", ["p_i", "subscript k"], "p_k"),
+        ("ex-summary-every-step", ["s_t", "subscript 0"], "s_0"),
+        ("ex-schedule-middle", ["k", "log", "k"], "k log(k)"),
+        ("ex-every-share", ["x_t", "another subscript"], "x_{}"),
+    ],
+)
+def test_the_buttons_write_an_exercises_own_names(show, label, keys, typed):
+    view = show(Answer(label), 375)
+    for name in keys:
+        button(view, f"Insert {name}").tap()
+    expect(boxes(view).first).to_have_value(typed)
+
+
+def test_a_reading_has_a_shade_at_its_edge_only_while_more_lies_beyond(show):
+    view = show(Answer(), 375)
+    read = view.root.get_by_role("group", name="Read as")
+
+    def is_shaded(text, last):
+        boxes(view).fill(text)
+        expect(read).to_contain_text(last, **SLOW)
+        picture = Image.open(io.BytesIO(read.screenshot())).convert("L")
+        return picture.getpixel((picture.width - 3, 1)) < 220
+
+    assert not is_shaded("W_h", "Wh")
+    assert is_shaded("tanh(" + "W_h + " * 20 + "W_x)", "Wx")
 
 
 SENTENCES = {  # each sign, in a formula that means W_h^T δ_1

@@ -49,8 +49,7 @@ def _formulas(exercise: Derive) -> dict[str, Any]:
         when = ", ".join(map(writing.condition, exercise.conditions(left)))
         shown = [*typeset(f"For ${when}$, " if when else ""), formula(f"{left} =")]
         lines.append({"box": left, "shown": shown, "name": f"Formula for {writing.plain(tree)}"})
-    allowed = [text for texts in exercise.asks.values() for text in texts]
-    return {"lines": lines, "symbols": symbols(forward, allowed)}
+    return {"lines": lines, "symbols": symbols(forward, exercise.asks)}
 
 
 def _numbers(exercise: ByHand) -> list[dict[str, Any]]:

@@ -18,6 +18,7 @@ function nearest(link, name) {
 /**
  * Whenever a link to a preset is followed, call `follow(settings)` and show what that changed.
  * `offer` is given a function that returns to the link while it is out of sight, or else null.
+ * The offer ends when the widget leaves the screen.
  */
 export function followLinks(root, { name, presets }, { follow, offer, signal }) {
   let left = null; // where the reader was, as the site's place.js noted it, and the way there
@@ -36,6 +37,7 @@ export function followLinks(root, { name, presets }, { follow, offer, signal }) 
     follow(preset.settings);
     reveal(root, before);
     if (isInView(link)) return;
+    observer.observe(root);
     offer(() => {
       offer(null);
       goBack();
@@ -49,6 +51,8 @@ export function followLinks(root, { name, presets }, { follow, offer, signal }) 
     if (same(history.state?.place, left.place)) requestAnimationFrame(left.goBack);
   }
 
+  const observer = new IntersectionObserver((seen) => seen.at(-1).isIntersecting || offer(null));
+  signal.addEventListener("abort", () => observer.disconnect());
   addEventListener("popstate", onHistory, { signal });
   document.addEventListener("click", onClick, { capture: true, signal });
 }

@@ -1,7 +1,7 @@
 // Scrolls a widget into view. Of one that is taller than the screen, it shows what has changed.
 
 const GAP = 8;
-const BUTTON = 44; // kept clear at the foot of the screen, for "Back to the text"
+const BUTTON = 44; // kept clear at the foot of a screen with no header, for "Back to the text"
 const FURNITURE = ".ur-ruler, .ur-footer, .ur-back, .ur-control, .ur-toggle, :has(.ur-control)";
 
 /** What scrolls, and the top and bottom of what can be seen of it, below any sticky header. */
@@ -51,10 +51,11 @@ export function reveal(root, before = new Map()) {
   const all = [...results(root)];
   const changed = all.filter(([part, held]) => before.get(part) !== held);
   const parts = (changed.length > 0 ? changed : all).map(([part]) => part);
+  const foot = root.closest(".bd-article") ? bottom : bottom - BUTTON;
   const by =
-    frame.height <= bottom - top - BUTTON
-      ? Math.min(frame.top - top, Math.max(frame.bottom - bottom + BUTTON, 0))
-      : bestMove(frame, parts, top, bottom - BUTTON);
+    frame.height <= foot - top
+      ? Math.min(frame.top - top, Math.max(frame.bottom - foot, 0))
+      : bestMove(frame, parts, top, foot);
   scroller.scrollBy({ top: by, behavior: "instant" });
   root.focus({ preventScroll: true });
 }

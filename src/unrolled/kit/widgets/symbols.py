@@ -1,11 +1,11 @@
 """The buttons under a formula box, as `formulaBox` in verdict.js takes them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from unrolled.checks import writing
 from unrolled.checks.definitions import Definitions
-from unrolled.checks.tree import Node
+from unrolled.checks.tree import Node, name, walk
 from unrolled.kit.widgets.typeset import formula
 
 Key = dict[str, Any]
@@ -23,14 +23,16 @@ SIGNS = [  # what is inserted, what is shown, and what is spoken
     ("Σ_", r"\Sigma", "sum over"),
     ("∂", r"\partial", "partial derivative"),
 ]
+FUNCTIONS = {"sigmoid": "σ"} | {it: it for it in ("tanh", "exp", "log", "softmax", "diag")}
 
 
-def symbols(forward: Definitions, allowed: Iterable[str]) -> list[list[Key]]:
+def symbols(forward: Definitions, asks: Mapping[str, Iterable[str]]) -> list[list[Key]]:
     """A row of quantities and a row of signs. Neither depends on what the answer is.
 
-    The quantities that are `allowed` stand among others, in the order of the forward pass.
+    The quantities that `asks` allows stand among others, in the order of the forward pass, and
+    the sizes follow them.
     """
-    wanted = [*dict.fromkeys(map(forward.tree, allowed))]
+    wanted = [*dict.fromkeys(forward.tree(it) for allowed in asks.values() for it in allowed)]
     names = {node.text for node in wanted if node.op == "name"}
     heads: dict[str, Node] = {}
     for head in forward.written:
@@ -41,13 +43,42 @@ def symbols(forward: Definitions, allowed: Iterable[str]) -> list[list[Key]]:
     names |= set(others[: max(FEWEST - len(wanted), 2)])
     quantities = [head for text, head in heads.items() if text in names]
     quantities += [node for node in wanted if node.op != "name"]
+    quantities += [name(size) for size in forward.sizes if not size.isdigit()]
     signs = [_key(*sign) for sign in SIGNS]
-    if any(_step(forward, node) == "t" for node in quantities):
-        for text in ("_{t-1}", "_{t+1}", "_1"):
-            name = f"subscript {text.strip('_{}')}"
-            signs.append(_key(text, rf"\square{text}", name) | {"replaces": "_t"})
+    signs += _subscripts(forward, quantities, [*map(forward.tree, asks)]) + _functions(forward)
     signs.append({"text": "\n", "shown": ["↵"], "name": "a new line"})
     return [[_key(writing.plain(q), writing.tex(q, stacked=False)) for q in quantities], signs]
+
+
+def _subscripts(forward: Definitions, quantities: list[Node], lefts: list[Node]) -> list[Key]:
+    """Each takes the place of the subscript that a quantity's button has just typed."""
+    own = _indices(q for q in quantities if q.op == "name")
+    used = _indices([*forward.written.values(), *lefts])
+    steps = [it for it in own if it == "t" or f"{it}-1" in used or f"{it}+1" in used]
+    texts = [f"{step}{by}" for step in steps for by in ("-1", "+1")] + ["1"] * bool(steps)
+    texts += [it for it in _indices(lefts) if [it] != own]
+    keys = [
+        _key(f"_{text}" if len(text) == 1 else f"_{{{text}}}", rf"\square_{{{text}}}")
+        | {"name": f"subscript {text}"}
+        for text in dict.fromkeys(texts)
+    ]
+    keys.append(_key("_{", r"\square_\square", "another subscript") | {"after": "}"})
+    return [key | {"replaces": [f"_{it}" for it in own]} for key in keys]
+
+
+def _indices(trees: Iterable[Node]) -> list[str]:
+    found = (it for tree in trees for n in walk(tree) if n.op == "name" for it in n.args)
+    return [*dict.fromkeys(writing.plain(it).replace(" ", "") for it in found)]
+
+
+def _functions(forward: Definitions) -> list[Key]:
+    """Those of the forward pass, and two that a derivative brings in."""
+    called = {n.text for rule in forward.written.values() for n in walk(rule) if n.op == "call"}
+    return [
+        {"text": f"{text}(", "after": ")", "shown": [text], "name": function}
+        for function, text in FUNCTIONS.items()
+        if function in called | {"sigmoid", "diag"}
+    ]
 
 
 def _step(forward: Definitions, node: Node) -> str:
@@ -55,5 +86,5 @@ def _step(forward: Definitions, node: Node) -> str:
     return letter if letter in forward.indices else ""
 
 
-def _key(text: str, latex: str, name: str | None = None) -> Key:
-    return {"text": text, "shown": [formula(latex)], "name": name or text}
+def _key(text: str, latex: str, spoken: str | None = None) -> Key:
+    return {"text": text, "shown": [formula(latex)], "name": spoken or text}

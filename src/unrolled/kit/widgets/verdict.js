@@ -78,11 +78,11 @@ export function trouble(error, so = "nothing was checked") {
 }
 
 /** Put `text` at the caret, or with `after` round the selection. What it `replaces` goes first. */
-function insert(box, { text: before, after = "", replaces = "" }) {
+function insert(box, { text: before, after = "", replaces = [] }) {
   const { selectionStart, selectionEnd: end, value } = box;
-  const back = value.slice(0, selectionStart).endsWith(replaces) ? replaces.length : 0;
+  const back = replaces.find((old) => value.slice(0, selectionStart).endsWith(old))?.length ?? 0;
   const start = selectionStart - back;
-  const inner = after ? value.slice(start, end) : "";
+  const inner = after ? value.slice(selectionStart, end) : "";
   // A name must not run into the one before it: W_h and x are not W_hx.
   const gap = /[^\s([{/_^∂]$/.test(value.slice(0, start)) && /^[\p{Ll}\p{Lu}∂\\]/u.test(before);
   const head = (gap ? " " : "") + before + inner;
