@@ -5,7 +5,7 @@ import torch
 from numpy.testing import assert_allclose
 from torch.nn.utils import rnn as packing
 
-from unrolled import nn
+from unrolled import data, models, nn
 
 B, T, D, H = 3, 6, 2, 4
 
@@ -20,12 +20,15 @@ def same(ours, theirs):
 
 @pytest.mark.parametrize("bias", [True, False])
 @pytest.mark.parametrize(("layers", "sides"), [(1, 2), (3, 1), (2, 2)])
-@pytest.mark.parametrize("cell", ["RNN", "LSTM", "GRU"])
+@pytest.mark.parametrize("cell", ["RNN", "ReLU", "LSTM", "GRU"])
 def test_layers_and_directions_with_padding(cell, layers, sides, bias):
     torch.manual_seed(0)
-    peer = getattr(torch.nn, cell)(D, H, layers, bias=bias, bidirectional=sides == 2).double()
+    cell, options = ("RNN", {"nonlinearity": "relu"}) if cell == "ReLU" else (cell, {})
+    peer = getattr(torch.nn, cell)(
+        D, H, layers, bias=bias, bidirectional=sides == 2, **options
+    ).double()
     whole = torch.nn.ModuleDict({"rnn": peer, "output": torch.nn.Linear(1, 1)})
-    layer = getattr(nn, cell).from_torch(dict(whole.named_parameters()), prefix="rnn.")
+    layer = getattr(nn, cell).from_torch(whole, prefix="rnn.")
     lengths, x, dh = [2, 6, 1], draw(B, T, D), draw(B, T, sides * H)
     state, dlast = (draw(2, layers * sides, B, H) for _ in range(2))
     n = 2 if cell == "LSTM" else 1
@@ -70,3 +73,22 @@ def test_half_precision_is_widened(dtype):
 def test_a_projection_is_named():
     with pytest.raises(ValueError, match="proj_size"):
         nn.LSTM.from_torch(torch.nn.LSTM(D, H, proj_size=2).state_dict())
+
+
+def test_a_relu_cell_keeps_its_relu_and_is_not_saved_as_tanh(tmp_path):
+    torch.manual_seed(0)
+    peer, x = torch.nn.RNNCell(D, H, nonlinearity="relu").double(), draw(B, 1, D)
+    for cell in nn.RNN.from_torch(peer), nn.ReluRNN.from_torch(peer.state_dict()):
+        same(cell(x.detach())[0][1], peer(x[:, 0]))
+    with pytest.raises(ValueError, match="ReluRNN, is not a kind that a file can hold"):
+        models.LanguageModel(data.Vocabulary("ab"), cell).save(tmp_path / "model")
+    assert type(nn.ReluRNN.from_torch(torch.nn.RNN(D, H))) is nn.RNN
+
+
+def test_a_module_that_computes_something_else_is_refused():
+    class Doubled(torch.nn.GRU):
+        def forward(self, x):
+            return super().forward(2 * x)
+
+    with pytest.raises(ValueError, match="forward pass of its own"):
+        nn.GRU.from_torch(Doubled(D, H))

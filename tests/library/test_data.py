@@ -10,7 +10,6 @@ TEXTS = ["Le cœur a ses raisons, déjà connues à Noël.\n“Naïve café”, 
 
 @pytest.mark.parametrize("text", TEXTS)
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-@pytest.mark.filterwarnings("ignore::UnicodeWarning")
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, text, newline, encoding):
     for form in ["NFC"] if encoding == "cp1252" else ["NFC", "NFD"]:

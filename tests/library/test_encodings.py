@@ -1,4 +1,4 @@
-"""A guessed encoding is owned up to, and a named one is obeyed."""
+"""An encoding is found from the bytes, and a named one is obeyed."""
 
 import pytest
 
@@ -21,19 +21,27 @@ def saved(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "content",
-    [POLISH.encode("cp1250"), TURKISH.encode("cp1254"), FRENCH.encode("cp1252"), DAMAGED],
-    ids=["Polish", "Turkish", "French", "damaged"],
+    ("text", "encoding"),
+    [
+        (POLISH, "cp1250"),
+        (POLISH, "iso8859-2"),
+        (POLISH, "utf-16-le"),
+        (TURKISH, "cp1254"),
+        (FRENCH, "cp1252"),
+        ("Кошка сидит на ковре.\n" * 9, "cp1251"),
+        ("猫坐在垫子上，看着窗外。\n" * 9, "gbk"),
+        ("吾輩は猫である。名前はまだ無い。\n" * 9, "iso2022_jp"),
+        ("Plain ASCII.\n" * 20_000 + POLISH, "utf-8"),
+    ],
+    ids=lambda value: ascii(value[:10]),
 )
-def test_windows_1252_is_never_guessed_in_silence(saved, content):
-    with pytest.warns(UnicodeWarning, match="novel was read as Windows-1252.*encoding=") as caught:
-        assert ur.read_text(saved(content)) == content.decode("cp1252")
-    assert [warning.filename for warning in caught] == [__file__]
+def test_the_encoding_is_found(saved, text, encoding):
+    assert ur.read_text(saved(text.encode(encoding))) == text
 
 
 @pytest.mark.parametrize("text", ["Plain ASCII.\n", POLISH, FRENCH], ids=["ASCII", "pl", "fr"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_unicode_needs_no_warning(saved, text, encoding):
+def test_unicode_is_read(saved, text, encoding):
     assert ur.read_text(saved(text.encode(encoding))) == text
 
 

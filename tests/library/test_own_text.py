@@ -53,27 +53,25 @@ def test_any_script_from_file_to_reloaded_model(tmp_path, script, encoding):
     assert ur.gradient_reach(model, text, length=8, windows=2)[1] > 0
 
 
-@pytest.mark.filterwarnings("ignore::UnicodeWarning")
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
 @pytest.mark.parametrize("text", WINDOWS)
-def test_short_western_texts(tmp_path, text, encoding):
-    (tmp_path / "a").write_text(text, encoding)
-    assert ur.read_text(tmp_path / "a") == text
+def test_short_western_texts(tmp_path, text):
+    (tmp_path / "a").write_text(text, "utf-8")
+    (tmp_path / "b").write_text(text, "cp1252")
+    assert ur.read_text(tmp_path / "a") == ur.read_text(tmp_path / "b", "cp1252") == text
 
 
 @pytest.mark.parametrize(
     "content",
     [
-        ("Кошка сидит на ковре.\n" * 9).encode("cp1251"),
-        ("猫坐在垫子上，看着窗外。\n" * 9).encode("gbk"),
+        "é".encode("cp1252"),
         ("♩♪♫♬" * 40).encode("utf-16")[:-1],
         b"\xef\xbb\xbfA byte-order mark, and then Windows-1252: caf\xe9.\n",
     ],
-    ids=["Windows-1251", "GBK", "cut-off UTF-16", "mixed"],
+    ids=["one byte", "cut-off UTF-16", "mixed"],
 )
-def test_another_encoding_is_refused_and_not_garbled(tmp_path, content):
+def test_a_broken_file_is_refused_and_not_garbled(tmp_path, content):
     (tmp_path / "novel").write_bytes(content)
-    with pytest.raises(ValueError, match=r"novel is .*save it as plain UTF-8"):
+    with pytest.raises(ValueError, match=r"novel .*encoding="):
         ur.read_text(tmp_path / "novel")
 
 

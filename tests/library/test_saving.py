@@ -98,7 +98,7 @@ class Mine(nn.LSTM):
 @pytest.mark.parametrize(
     ("kind", "change", "cause"),
     [
-        ("lstm", lambda m: setattr(m, "middle", Mine(2, 3)), "Mine, is not one of the library's"),
+        ("lstm", lambda m: setattr(m, "middle", Mine(2, 3)), "Mine, is not a kind that a file can"),
         ("lstm", lambda m: setattr(m, "__class__", type("My", (LanguageModel,), {})), "subclass"),
         ("lstm", lambda m: setattr(m, "extra", nn.Linear(1, 1)), "added"),
         ("lstm", lambda m: setattr(m, "output", nn.Linear(3, 8, dtype=float)), "replaced"),

@@ -25,6 +25,7 @@ def pad(
     lengths = np.array([len(row) for row in rows])
     T = int(lengths.max()) if length is None else length
     require.counts(int(lengths.max()), length=T)
+    require.whole(fill=fill)
     mask = np.arange(T) < lengths[:, None]
     ids = np.full(mask.shape, fill)
     ids[mask] = np.concatenate(rows)
@@ -36,7 +37,7 @@ def random_windows(
 ) -> Iterator[tuple[Ids, Ids]]:
     """Endless (inputs, targets), each (batch, window), cut from random places in the text."""
     require.counts(batch=batch, window=window)
-    text, rng = _row(ids), np.random.default_rng(seed)
+    text, rng = _row(ids), require.generator(seed)
     _require_length(text, window + batch, f"{batch} different windows of {window}")
 
     def draw() -> tuple[Ids, Ids]:

@@ -2,15 +2,12 @@
 
 import os
 import unicodedata
-import warnings
 from pathlib import Path
+
+from unrolled import _require as require
 
 MAX_BYTES = 100_000_000
 
-# Left to choose among every encoding it knows, the detector takes Windows-1252 for its relatives.
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-# How odd a text may look to it. At the default of 0.2 it refuses a page of quoted dialogue.
-ODDNESS = 1.0
 # A byte-order mark taken for letters, which shows that the text after it is garbled too.
 MISREAD_MARKS = ("ÿþ", "þÿ", "ï»¿")
 
@@ -26,29 +23,17 @@ DOCUMENTS = {
 def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
     """The text of a file of up to 100 MB.
 
-    Without an `encoding`, such as "cp1250", the file is taken for UTF-8, UTF-16 or Windows-1252.
-    The last can only be a guess, so it comes with a `UnicodeWarning`.
+    Without an `encoding`, such as "cp1250", the `chardet` package finds it from the bytes.
     Lines end in "\\n" and accents are composed (NFC), however the file was saved.
     """
-    path = Path(path).expanduser()
+    path = require.path(path)
     data = _read_bytes(path)
-    text, guess = _guess(data) if encoding is None else (_decode(path, data, encoding), None)
-    if text is None or "\0" in text or text.startswith(MISREAD_MARKS):
-        tried = encoding or "UTF-8, UTF-16 or Windows-1252"
-        raise ValueError(
-            f"{path} is binary data, or text in an encoding other than {tried}; "
-            "save it as plain UTF-8 text, or name its encoding with encoding=."
-        )
+    encoding = _detect(path, data) if encoding is None else encoding
+    text = _decode(path, data, encoding)
+    if "\0" in text or text.startswith(MISREAD_MARKS):
+        raise _not_text(path, f"an encoding other than {encoding}")
     if not text or text.isspace():
         raise ValueError(f"{path} is empty.")
-    if guess == "cp1252":
-        warnings.warn(
-            f"{path} was read as Windows-1252, which is a guess. If any letters look wrong, name "
-            'its encoding, such as encoding="cp1250" for Polish or "cp1254" for Turkish; "utf-8" '
-            'finds the damage in a UTF-8 file. If they look right, give encoding="cp1252".',
-            UnicodeWarning,
-            stacklevel=2,
-        )
     return normalise(text)
 
 
@@ -57,14 +42,20 @@ def normalise(text: str) -> str:
     return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
-def _guess(data: bytes) -> tuple[str | None, str | None]:
-    """The text and its encoding, if one of `ENCODINGS` fits."""
-    from charset_normalizer import from_bytes
+def _detect(path: Path, data: bytes) -> str:
+    import chardet
 
-    match = from_bytes(
-        data, cp_isolation=ENCODINGS, threshold=ODDNESS, preemptive_behaviour=False
-    ).best()
-    return (None, None) if match is None else (str(match), match.encoding)
+    found = chardet.detect(data, max_bytes=MAX_BYTES, prefer_superset=True, no_match_encoding=None)
+    if not (found["encoding"] and found["confidence"]):
+        raise _not_text(path, "an encoding that could not be found")
+    return found["encoding"]
+
+
+def _not_text(path: Path, encoding: str) -> ValueError:
+    return ValueError(
+        f"{path} is binary data, or text in {encoding}; "
+        "save it as plain UTF-8 text, or name its encoding with encoding=."
+    )
 
 
 def _decode(path: Path, data: bytes, encoding: str) -> str:

@@ -30,7 +30,7 @@ def echo(batch: int, length: int, seed: Seed = None) -> tuple[Ids, Ids]:
 def noisy_count(batch: int, length: int, seed: Seed = None) -> tuple[Ids, Ids]:
     """The target counts …8, 9, 0, 1… from any digit, and sometimes jumps. The input mishears it."""
     require.counts(batch=batch, length=length)
-    rng, shape = np.random.default_rng(seed), (batch, length)
+    rng, shape = require.generator(seed), (batch, length)
 
     def slips(chance: float) -> Ids:
         return (rng.random(shape) < chance) * rng.integers(1, DIGITS, shape)
@@ -61,4 +61,4 @@ def likeliest_count(heard: ArrayLike) -> Ids:
 
 def _bits(batch: int, length: int, seed: Seed) -> Ids:
     require.counts(batch=batch, length=length)
-    return np.random.default_rng(seed).integers(2, size=(batch, length))
+    return require.generator(seed).integers(2, size=(batch, length))

@@ -17,6 +17,7 @@ UNKNOWN = "<unk>"
 
 def split_words(text: str) -> list[str]:
     """The words of a text, in lower case and without punctuation. `don't` is one word."""
+    require.text(text=text)
     return re.findall(r"\w+(?:['’]\w+)*", text.lower())
 
 
@@ -28,6 +29,7 @@ class Vocabulary:
     """
 
     def __init__(self, tokens: Iterable[str], *, words: bool | None = None) -> None:
+        require.tokens(tokens=tokens)
         self.tokens = tuple(tokens)
         if not 1 <= len(self.tokens) <= MAX_TOKENS:
             raise ValueError(
@@ -38,6 +40,8 @@ class Vocabulary:
         if len(self._ids) < len(self.tokens):
             repeated = Counter(self.tokens).most_common(1)[0][0]
             raise ValueError(f"The token {repeated!r} is listed more than once.")
+        if words is not None:
+            require.flags(words=words)
         self.words = any(len(token) != 1 for token in self.tokens) if words is None else words
 
     @classmethod
@@ -54,6 +58,7 @@ class Vocabulary:
     @classmethod
     def of_words(cls, words: str | Iterable[str], size: int | None = None) -> Self:
         """The words, commonest first. With `size`, id 0 is `<unk>` and stands for the rarest."""
+        require.tokens(words=words)
         counts = Counter(words.split() if isinstance(words, str) else words)
         ranked = [word for word, _ in counts.most_common()]
         if size is not None:
@@ -63,6 +68,7 @@ class Vocabulary:
 
     def encode(self, text: str | Iterable[str]) -> NDArray[np.integer]:
         """The ids, in one byte each for up to 256 tokens and in two bytes above that."""
+        require.tokens(text=text)
         tokens = text.split() if self.words and isinstance(text, str) else text
         lookup = self.id if UNKNOWN in self else self._ids.__getitem__
         try:

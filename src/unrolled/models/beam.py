@@ -26,6 +26,7 @@ def beam_search(
     Its answer is `tree[-1][0]`. Width 1 is greedy decoding.
     """
     require.counts(width=width, limit=limit)
+    require.counts(0, end=end)
     beam, tree = [Hypothesis((), 0.0)], []
     for _ in range(limit):
         growing = [each for each in beam if end not in each.ids]

@@ -37,7 +37,9 @@ def describe(vocabulary: Vocabulary, middle: Any) -> Blueprint:
     """The blueprint of a model with these parts, ready for JSON."""
     kind = next((name for name, (cls, _) in KINDS.items() if type(middle) is cls), None)
     if kind is None:
-        raise ValueError(f"its middle layer, {type(middle).__name__}, is not one of the library's")
+        raise ValueError(
+            f"its middle layer, {type(middle).__name__}, is not a kind that a file can hold"
+        )
     known = dict(vars(middle))
     if kind == "cnn":
         known |= {"layers": len(middle.steps) - 1, "kernel": middle.steps[0].kernel}

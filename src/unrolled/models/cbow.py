@@ -21,7 +21,7 @@ class CBOW(Layer):
         self, tokens: int, size: int, *, seed: Seed = None, dtype: DTypeLike = np.float32
     ) -> None:
         require.counts(tokens=tokens, size=size)
-        rng = np.random.default_rng(seed)
+        rng = require.generator(seed)
         # Short to begin with, so that little of a rare word's vector is left to chance.
         self.lookup = Embedding.from_table(uniform((tokens, size), size**2, rng), dtype)
         self.W_out = Parameter(uniform((size, tokens), size**2, rng), dtype)
@@ -107,5 +107,5 @@ def with_noise(
 ) -> Iterator[tuple[Ids, Ids, Ids]]:
     """Add K noise words to each example, drawn in proportion to `weights`, one for each id."""
     require.counts(K=K)
-    q, rng = np.asarray(weights, float) / np.sum(weights), np.random.default_rng(seed)
+    q, rng = np.asarray(weights, float) / np.sum(weights), require.generator(seed)
     return ((bags, target, rng.choice(len(q), (len(bags), K), p=q)) for bags, target in batches)

@@ -33,7 +33,7 @@ def choose(
     p = next_distribution(logits, temperature, top_k)
     if np.isnan(p).any():
         raise ValueError("The logits hold nan or inf, so there is no distribution to draw from.")
-    return np.random.default_rng(seed).multinomial(1, p).argmax(axis=-1)
+    return require.generator(seed).multinomial(1, p).argmax(axis=-1)
 
 
 def generate(
@@ -48,7 +48,7 @@ def generate(
     """The prompt and `length` more tokens. `predict(new ids, state)` gives (logits, state)."""
     require.counts(0, length=length)
     _check_settings(temperature, top_k)
-    rng = np.random.default_rng(seed)
+    rng = require.generator(seed)
     ids = _encode_prompt(vocabulary, prompt)
     new, state = np.array(ids or [_opening(vocabulary)]), None
     for _ in range(length):

@@ -32,9 +32,9 @@ class FeedbackModel(Layer):
         dtype: DTypeLike = np.float32,
     ) -> None:
         require.counts(tokens=tokens)
-        if wiring not in WIRINGS:
+        if not isinstance(wiring, str) or wiring not in WIRINGS:
             raise ValueError(f"wiring must be 'output' or 'hidden', not {wiring!r}.")
-        rng = np.random.default_rng(seed)
+        rng = require.generator(seed)
         self.tokens = tokens
         self.middle = WIRINGS[wiring](2 * tokens, hidden, seed=rng, dtype=dtype)
         self.output = Linear(hidden, tokens, seed=rng, dtype=dtype)
@@ -73,7 +73,7 @@ class FeedbackModel(Layer):
 
         Where `own` (B, T − 1) is true the output is fed on, and elsewhere the target.
         """
-        x, rng = self._one_hot("inputs", inputs), np.random.default_rng(seed)
+        x, rng = self._one_hot("inputs", inputs), require.generator(seed)
         B, T, V = x.shape
         fed = require.within("targets", require.shaped("targets", targets, (B, T)), 0, V - 1)
         own = require.shaped("own", own, (B, T - 1))

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
+from unrolled import _require as require
 from unrolled.data import Vocabulary, pad
 from unrolled.models.decoding import generate
 from unrolled.models.saving import save_model
@@ -40,7 +41,7 @@ class LanguageModel(Layer):
 
     def __init__(self, vocabulary: Vocabulary, middle: Middle, *, seed: Seed = None) -> None:
         # A child generator, so that a middle layer made with the same seed shares no numbers.
-        rng, V = np.random.default_rng(seed).spawn(1)[0], len(vocabulary)
+        rng, V = require.generator(seed).spawn(1)[0], len(vocabulary)
         self.vocabulary = vocabulary
         self.embedding = Embedding(V, middle.inputs, seed=rng, dtype=middle.dtype)
         self.middle = middle

@@ -3,9 +3,9 @@
 import json
 import os
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
+from unrolled import _require as require
 from unrolled.models import blueprint
 from unrolled.models.language_model import LanguageModel
 from unrolled.models.saving import FORMAT, checksum, require_finite, starts_as_safetensors
@@ -15,7 +15,7 @@ def load_model(path: str | os.PathLike[str]) -> LanguageModel:
     """The model that `model.save(path)` wrote. The file holds no code, and none is run."""
     from safetensors import SafetensorError, safe_open
 
-    path = Path(path).expanduser()
+    path = require.path(path)
     if path.is_dir():
         raise IsADirectoryError(f"{path} is a folder, not a saved model.")
     if not path.exists():

@@ -26,7 +26,7 @@ def as_batch(entries: Sequence[Entry]) -> Batch:
 def word_batches(entries: Sequence[Entry], batch: int, seed: Seed = None) -> Iterator[Batch]:
     """Endless batches, each of words of about one length, so that little of it is padding."""
     require.counts(batch=batch, entries=len(entries))
-    rng, lengths = np.random.default_rng(seed), [len(word) for word, _ in entries]
+    rng, lengths = require.generator(seed), [len(word) for word, _ in entries]
     while True:
         order = np.argsort(lengths + rng.uniform(0, 3, len(entries)))
         for start in rng.permutation(range(0, len(order), batch)):

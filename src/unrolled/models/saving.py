@@ -4,13 +4,13 @@ import hashlib
 import json
 import os
 import re
-import shutil
-import uuid
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from unrolled import _require as require
+from unrolled._files import write_whole
 from unrolled.models import blueprint
 from unrolled.nn import Array
 
@@ -23,7 +23,8 @@ def save_model(model: Any, loads_as: type, path: str | os.PathLike[str], overwri
     """What `LanguageModel.save` does. `loads_as` is the class that loading will make."""
     from safetensors.numpy import save
 
-    path = Path(path).expanduser()
+    path = require.path(path)
+    require.flags(overwrite=overwrite)
     _check_destination(path, overwrite)
     try:
         description, tensors = _take_apart(model, loads_as)
@@ -34,7 +35,7 @@ def save_model(model: Any, loads_as: type, path: str | os.PathLike[str], overwri
         "unrolled.model": description,
         "unrolled.sha256": checksum(description, tensors),
     }
-    _write_atomically(path, save(tensors, metadata))
+    write_whole(path, save(tensors, metadata))
 
 
 def _take_apart(model: Any, loads_as: type) -> tuple[str, dict[str, Array]]:
@@ -106,22 +107,3 @@ def _check_destination(path: Path, overwrite: bool) -> None:
             )
         if not os.access(path, os.W_OK):
             raise PermissionError(f"{path} is read-only; choose another name.")
-
-
-def _write_atomically(path: Path, content: bytes) -> None:
-    """Whatever happens, `path` holds all of its old content or all of the new."""
-    target = path.resolve()  # write through a link, not over it
-    draft = target.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        with draft.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None  # not the draft's name
-    finally:
-        if draft.exists():
-            draft.unlink()

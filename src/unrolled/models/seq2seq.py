@@ -34,10 +34,12 @@ class EncoderDecoder(Layer):
         seed: Seed = None,
         dtype: DTypeLike = np.float32,
     ) -> None:
+        require.counts(sources=sources, targets=targets, embedding=embedding)
         require.counts(2, hidden=hidden)
         if hidden % 2:
             raise ValueError(f"hidden must be even, to be shared by two directions, not {hidden}.")
-        rng = np.random.default_rng(seed)
+        rng = require.generator(seed)
+        require.flags(attention=attention)
         self.attention = attention
         self.source_embedding = Embedding(sources, embedding, seed=rng, dtype=dtype)
         self.encoder = Bidirectional(

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from unrolled import _require as require
 from unrolled.nn import Array, Embedding, Ids, Layer, Linear, Recurrent, cross_entropy
 
 
@@ -16,6 +17,8 @@ class Summariser(Layer):
     def __init__(
         self, embedding: Embedding, cell: Recurrent, output: Linear, *, cut: int | None = None
     ) -> None:
+        if cut is not None:
+            require.counts(cut=cut)
         self.embedding, self.cell, self.output, self.cut = embedding, cell, output, cut
 
     def __call__(self, tokens: Ids) -> tuple[Array, Callable[[Array], Array]]:

@@ -11,7 +11,7 @@ from unrolled.nn.lstm import LSTM
 from unrolled.nn.mingru import MinGRU
 from unrolled.nn.multilayer import Multilayer
 from unrolled.nn.recurrent import Recurrent, sigmoid
-from unrolled.nn.rnn import RNN
+from unrolled.nn.rnn import RNN, ReluRNN
 from unrolled.nn.scans import scan
 from unrolled.nn.transformer import Transformer
 from unrolled.nn.truncation import truncated
@@ -35,6 +35,7 @@ __all__ = [
     "Multilayer",
     "Parameter",
     "Recurrent",
+    "ReluRNN",
     "Seed",
     "Transformer",
     "cross_entropy",

@@ -58,7 +58,7 @@ class CausalCNN(Stack):
         dtype: DTypeLike = np.float32,
     ) -> None:
         require.counts(inputs=inputs, hidden=hidden, layers=layers, kernel=kernel)
-        rng = np.random.default_rng(seed)
+        rng = require.generator(seed)
         steps: list[Step] = [CausalConvolution(inputs, hidden, kernel, seed=rng, dtype=dtype), relu]
         for _ in range(layers - 1):
             convolution = CausalConvolution(hidden, hidden, kernel, seed=rng, dtype=dtype)

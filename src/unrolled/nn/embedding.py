@@ -17,7 +17,7 @@ class Embedding(Layer):
         self, tokens: int, size: int, *, seed: Seed = None, dtype: DTypeLike = np.float32
     ) -> None:
         require.counts(tokens=tokens, size=size)
-        self.E = Parameter(np.random.default_rng(seed).standard_normal((tokens, size)), dtype)
+        self.E = Parameter(require.generator(seed).standard_normal((tokens, size)), dtype)
 
     @classmethod
     def from_table(cls, E: ArrayLike, dtype: DTypeLike = np.float64) -> Self:

@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import DTypeLike
 
+from unrolled import _require as require
 from unrolled.nn.initialise import uniform
 from unrolled.nn.layer import Array, Parameter, Seed
 from unrolled.nn.recurrent import Recurrent, Unrolled, outer_sum, sigmoid, timeline
@@ -35,8 +36,9 @@ class GRU(Recurrent):
         seed: Seed = None,
         dtype: DTypeLike = np.float32,
     ) -> None:
-        rng = np.random.default_rng(seed)
+        rng = require.generator(seed)
         super().__init__(inputs, hidden, orthogonal=orthogonal, seed=rng, dtype=dtype)
+        require.flags(reset_after=reset_after)
         self.reset_after = reset_after
         if reset_after:  # the candidate's two biases stay apart, with r between them
             self.b_h.value[2 * hidden :] = uniform((hidden,), hidden, rng)

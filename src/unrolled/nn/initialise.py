@@ -14,5 +14,5 @@ def uniform(shape: tuple[int, ...], n: int, rng: np.random.Generator) -> Array:
 def orthogonal(size: int, seed: Seed = None) -> Array:
     """A random square matrix with QᵀQ = I, which changes the length of no vector."""
     require.counts(size=size)
-    Q, R = np.linalg.qr(np.random.default_rng(seed).standard_normal((size, size)))
+    Q, R = np.linalg.qr(require.generator(seed).standard_normal((size, size)))
     return Q * np.sign(np.diag(R))  # undo QR's choice of signs, so that every Q is as likely

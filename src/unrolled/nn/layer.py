@@ -5,6 +5,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from unrolled import _require as require
+
 Array: TypeAlias = NDArray[Any]  # float32 or float64
 Ids: TypeAlias = NDArray[np.integer]
 Seed: TypeAlias = int | np.random.Generator | None
@@ -14,9 +16,7 @@ class Parameter:
     """An array to be learned, and the gradient of the loss with respect to it."""
 
     def __init__(self, value: ArrayLike, dtype: DTypeLike = float) -> None:
-        if np.dtype(dtype) not in (np.float32, np.float64):
-            raise ValueError(f"dtype must be float32 or float64, not {np.dtype(dtype)}.")
-        self.value: Array = np.array(value, dtype, order="C")
+        self.value: Array = np.array(value, require.float_type(dtype), order="C")
         self.grad: Array = np.zeros_like(self.value)
 
     def __repr__(self) -> str:

@@ -17,7 +17,7 @@ class Linear(Layer):
         self, inputs: int, outputs: int, *, seed: Seed = None, dtype: DTypeLike = np.float32
     ) -> None:
         require.counts(inputs=inputs, outputs=outputs)
-        rng = np.random.default_rng(seed)
+        rng = require.generator(seed)
         self.W_y = Parameter(uniform((outputs, inputs), inputs, rng), dtype)
         self.b_y = Parameter(uniform((outputs,), inputs, rng), dtype)
 

@@ -32,11 +32,10 @@ class LSTM(Recurrent):
         seed: Seed = None,
         dtype: DTypeLike = np.float32,
     ) -> None:
-        rng = np.random.default_rng(seed)
+        rng = require.generator(seed)
         super().__init__(inputs, hidden, orthogonal=orthogonal, seed=rng, dtype=dtype)
         if forget_bias is not None:
-            if not np.isfinite(forget_bias):
-                raise ValueError(f"forget_bias must be finite, not {forget_bias}.")
+            require.finite(forget_bias=forget_bias)
             self.b_h.value[hidden : 2 * hidden] = forget_bias
         if chrono is not None:
             if forget_bias is not None:

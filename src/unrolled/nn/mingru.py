@@ -26,7 +26,7 @@ class MinGRU(Recurrent):
     ) -> None:
         require.counts(inputs=inputs, hidden=hidden)
         self.inputs, self.hidden = inputs, hidden
-        rng = np.random.default_rng(seed)
+        rng = require.generator(seed)
         self.W_x = Parameter(uniform((2 * hidden, inputs), inputs, rng), dtype)
         self.b_h = Parameter(uniform((2 * hidden,), inputs, rng), dtype)
 

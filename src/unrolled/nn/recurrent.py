@@ -7,7 +7,7 @@ No cell knows about padding. It runs on past the end of a short sequence; `__cal
 those states and sends them no gradient, which leaves them no effect on anything.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
@@ -17,7 +17,7 @@ from unrolled import _require as require
 from unrolled.nn import initialise
 from unrolled.nn.layer import Array, Ids, Layer, Parameter, Seed
 from unrolled.nn.multilayer import Multilayer
-from unrolled.nn.torch_weights import read_state_dict, state_dict
+from unrolled.nn.torch_weights import read_layer, state_dict
 
 State: TypeAlias = Any  # h, of shape (B, H); for the LSTM the pair (h, c)
 Backward: TypeAlias = Callable[..., tuple[Array, State]]
@@ -71,8 +71,9 @@ class Recurrent(Layer):
         dtype: DTypeLike = np.float32,
     ) -> None:
         require.counts(inputs=inputs, hidden=hidden)
+        require.flags(orthogonal=orthogonal)
         self.inputs, self.hidden = inputs, hidden
-        rng, rows = np.random.default_rng(seed), self.blocks * hidden
+        rng, rows = require.generator(seed), self.blocks * hidden
         self.W_x = Parameter(initialise.uniform((rows, inputs), hidden, rng), dtype)
         self.W_h = Parameter(initialise.uniform((rows, hidden), hidden, rng), dtype)
         # PyTorch draws two bias vectors and adds them.
@@ -82,15 +83,22 @@ class Recurrent(Layer):
                 block[:] = initialise.orthogonal(hidden, rng)
 
     @classmethod
-    def from_torch(cls, weights: Mapping[str, ArrayLike], prefix: str = "") -> Any:
-        """The PyTorch layer or `…Cell` whose `state_dict` keys start with `prefix`, in its dtype.
+    def from_torch(cls, weights: Any, prefix: str = "") -> Any:
+        """A copy of a PyTorch layer or `…Cell`, or of the one at `prefix` in a larger model.
 
-        One layer in one direction gives a cell, and anything more a `Multilayer`. The weights do
-        not say whether an `nn.RNN` used ReLU: it is loaded with tanh.
+        `weights` is the module, or its `state_dict`. Only the module knows whether an `nn.RNN`
+        uses ReLU. One layer in one direction gives a cell, and anything more a `Multilayer`.
+        The copy is batch first, like every layer here.
         """
-        layers = read_state_dict(weights, prefix, cls.__name__, cls.blocks)
-        cells = [[cls._from_arrays(*arrays) for arrays in layer] for layer in layers]
+        layers, nonlinearity = read_layer(weights, prefix, cls.__name__, cls.blocks)
+        kind = cls._with(nonlinearity)
+        cells = [[kind._from_arrays(*arrays) for arrays in layer] for layer in layers]
         return cells[0][0] if len(cells) == len(cells[0]) == 1 else Multilayer(cells)
+
+    @classmethod
+    def _with(cls, nonlinearity: str | None) -> type["Recurrent"]:
+        """The class for a PyTorch module with this `nonlinearity`. Only the RNN has a choice."""
+        return cls
 
     @classmethod
     def _from_arrays(cls, W_ih: Array, W_hh: Array, b_ih: Array, b_hh: Array) -> Self:

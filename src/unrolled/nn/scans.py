@@ -53,6 +53,8 @@ def scan(
     `backward(dh)` returns `(da, db)`. `by` is `loop`, the quicker on a processor that has few
     cores, or `tree`. The tree multiplies gates together, so gates above 1 can overflow it.
     """
+    if not callable(by):
+        raise ValueError(f"by must be a function, such as scans.loop or scans.tree, not {by!r}.")
     a, b = np.asarray(a), np.asarray(b)
     if a.ndim != 3 or a.shape != b.shape or a.size == 0:
         raise ValueError(

@@ -18,7 +18,7 @@ class Stateless(Layer):
     ) -> None:
         require.counts(inputs=inputs, hidden=hidden)
         self.inputs, self.hidden = inputs, hidden
-        rng = np.random.default_rng(seed)
+        rng = require.generator(seed)
         self.W_x = Parameter(uniform((hidden, inputs), hidden, rng), dtype)
         self.b_h = Parameter(uniform((hidden,), hidden, rng), dtype)
 

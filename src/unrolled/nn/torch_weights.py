@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,20 +10,37 @@ from numpy.typing import ArrayLike
 from unrolled import _require as require
 from unrolled.nn.layer import Array
 
+Layers: TypeAlias = list[list[list[Array]]]  # [layer][direction]: W_ih, W_hh, b_ih and b_hh
+
 WEIGHTS = ("weight_ih_l0", "weight_hh_l0")
 BIASES = ("bias_ih_l0", "bias_hh_l0")
 # A `…Cell` has the same keys, with no layer's number.
 KEY = re.compile(r"(weight|bias)_(ih|hh)(?:_l(0|[1-9][0-9]{0,3})(_reverse)?)?")
 
 
-def read_state_dict(
-    weights: Mapping[str, ArrayLike], prefix: str, cell: str, blocks: int
-) -> list[list[list[Array]]]:
-    """W_ih, W_hh, b_ih and b_hh, for each direction of each layer. With no biases they are 0."""
-    if not isinstance(weights, Mapping):
-        raise ValueError(f"weights must be a state_dict, not {type(weights).__name__}.")
+def read_layer(source: Any, prefix: str, cell: str, blocks: int) -> tuple[Layers, str | None]:
+    """The arrays of a module or a state_dict, and the nonlinearity if the source states one."""
     if not isinstance(prefix, str):
         raise ValueError(f"prefix must be a string, such as 'encoder.rnn.', not {prefix!r}.")
+    if isinstance(source, Mapping):
+        return _read_state_dict(source, prefix, cell, blocks), None
+    if not hasattr(source, "named_modules"):
+        kind = type(source).__name__
+        raise ValueError(f"weights must be a PyTorch module or its state_dict, not {kind}.")
+    layers = _read_state_dict(source.state_dict(), prefix, cell, blocks)
+    module = dict(source.named_modules(remove_duplicate=False)).get(prefix.removesuffix("."))
+    if module is None or getattr(module.forward, "__module__", "") != "torch.nn.modules.rnn":
+        raise ValueError(
+            f"The module at prefix={prefix!r} has a forward pass of its own, which cannot be "
+            f"copied. If it computes what PyTorch's {cell} does, pass its state_dict()."
+        )
+    return layers, getattr(module, "nonlinearity", None)
+
+
+def _read_state_dict(
+    weights: Mapping[str, ArrayLike], prefix: str, cell: str, blocks: int
+) -> Layers:
+    """With no biases among the weights, they are 0."""
     if prefix and not prefix.endswith(".") and f"{prefix}weight_ih_l0" not in weights:
         prefix += "."
     found = _under(weights, prefix, cell)

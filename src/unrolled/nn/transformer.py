@@ -91,7 +91,7 @@ class Transformer(Stack):
         dtype: DTypeLike = np.float32,
     ) -> None:
         require.counts(size=size, layers=layers)
-        rng = np.random.default_rng(seed)
+        rng = require.generator(seed)
 
         def linear(inputs: int, outputs: int) -> Linear:
             return Linear(inputs, outputs, seed=rng, dtype=dtype)

@@ -27,7 +27,7 @@ class FeedForwardWindow(Layer):
     ) -> None:
         require.counts(inputs=inputs, hidden=hidden, width=width)
         self.inputs, self.hidden, self.width = inputs, hidden, width
-        rng, n = np.random.default_rng(seed), width * inputs
+        rng, n = require.generator(seed), width * inputs
         self.W_v = Parameter(uniform((n, hidden), n, rng), dtype)
         self.b_h = Parameter(uniform((hidden,), n, rng), dtype)
 

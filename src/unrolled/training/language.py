@@ -4,8 +4,6 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from unrolled import _require as require
 from unrolled.data import Vocabulary, consecutive_windows, random_windows
 from unrolled.models import LanguageModel
@@ -44,10 +42,11 @@ def train_language_model(
     called, as in `train`. The record is in `model.history`. Ctrl-C returns the model so far.
     `forget_bias` is the bias with which an LSTM's forget gates start.
     """
-    require.text(text=text, validation=validation or "")
+    require.text(text=text, validation="" if validation is None else validation)
     require.counts(embedding=embedding)
     require.positive(learning_rate=learning_rate)
-    if cell not in TRAINABLE:
+    require.flags(carry_state=carry_state)
+    if not isinstance(cell, str) or cell not in TRAINABLE:
         raise ValueError(f"cell must be one of {', '.join(map(repr, TRAINABLE))}, not {cell!r}.")
     options: dict[str, Any] = {}
     if forget_bias is not None:
@@ -58,7 +57,7 @@ def train_language_model(
         require.finite(forget_bias=forget_bias)
         options["forget_bias"] = forget_bias
     # Batches have their own generator, so that one seed shows every cell the same windows.
-    weights_rng, batches_rng = np.random.default_rng(seed).spawn(2)
+    weights_rng, batches_rng = require.generator(seed).spawn(2)
     vocabulary = Vocabulary.of_characters(text or " ", validation or "")
     ids = vocabulary.encode(text)
     if validation is not None:

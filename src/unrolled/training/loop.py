@@ -70,6 +70,10 @@ def train(
     """
     require.counts(0, steps=steps)
     require.counts(every=every)
+    require.flags(interruptible=interruptible)
+    require.functions(loss=loss, schedule=schedule, validate=validate, callback=callback)
+    if max_loss != math.inf:
+        require.finite(max_loss=max_loss)
     if clip is not None:
         require.positive(clip=clip)
     parameters, history, rate = model.parameters(), History(), optimiser.learning_rate

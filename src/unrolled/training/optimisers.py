@@ -58,6 +58,7 @@ class Adam:
         weight_decay: float = 0.0,
     ) -> None:
         require.not_negative(learning_rate=learning_rate, weight_decay=weight_decay)
+        require.shaped("betas", betas, (2,))
         require.fractions(beta_1=betas[0], beta_2=betas[1])
         require.positive(epsilon=epsilon)
         self.learning_rate, self.weight_decay = float(learning_rate), float(weight_decay)

@@ -14,9 +14,10 @@ from unrolled.nn import Ids, Seed
 
 def coins(shape: tuple[int, ...], p: float, seed: Seed = None) -> NDArray[np.bool_]:
     """One coin for each token, true with probability p."""
+    require.finite(p=p)
     if not 0 <= p <= 1:
         raise ValueError(f"p must be from 0 to 1, not {p!r}.")
-    return np.random.default_rng(seed).random(shape) < p
+    return require.generator(seed).random(shape) < p
 
 
 def scheduled_sampling(
@@ -26,7 +27,7 @@ def scheduled_sampling(
     seed: Seed = None,
 ) -> Callable[[tuple[Ids, Ids]], tuple[float, Callable[[], None]]]:
     """A loss for `train` that takes p from `schedule(training steps done)`."""
-    rng, steps = np.random.default_rng(seed), itertools.count()
+    rng, steps = require.generator(seed), itertools.count()
 
     def loss(batch: tuple[Ids, Ids]) -> tuple[float, Callable[[], None]]:
         inputs, targets = batch
@@ -42,17 +43,20 @@ def scheduled_sampling(
 
 def linear(step: int, k: float) -> float:
     """p = min(1, step / k), which reaches 1 at step k."""
+    require.not_negative(step=step)
     require.positive(k=k)
     return min(1.0, step / k)
 
 
 def exponential(step: int, k: float) -> float:
     """p = 1 − k^step, for k just below 1."""
+    require.not_negative(step=step)
     require.fractions(k=k)
     return 1 - k**step
 
 
 def inverse_sigmoid(step: int, k: float) -> float:
     """p = 1 − k / (k + exp(step / k)), written so that it cannot overflow."""
+    require.not_negative(step=step)
     require.positive(k=k)
     return 1 / (1 + k * math.exp(-step / k))

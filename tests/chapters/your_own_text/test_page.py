@@ -57,9 +57,8 @@ def test_a_model_does_not_outlive_a_failed_training(page):
     assert said.splitlines()[-1].startswith("cell='gru' has no forget gate")
 
 
-def test_the_warning_comes_in_every_run_until_the_encoding_is_named(page):
-    for _ in range(2):
-        assert page("polish.txt")[2].startswith("Warning: polish.txt was read as Windows-1252")
+def test_an_older_encoding_is_found_or_can_be_named(page):
+    assert (page("polish.txt")[2], page.names["text"]) == ("", GOOD)
     assert page("polish.txt", encoding="cp1250", forget_bias=3)[2] == ""
     assert page.names["text"] == GOOD
     assert page.names["model"].middle.b_h.value[2:4] == pytest.approx([3, 3], abs=0.01)
