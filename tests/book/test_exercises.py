@@ -179,8 +179,10 @@ def spoiled(function):
 def test_the_worked_code_passes_and_wrong_code_fails(exercise):
     first, *rest = exercise.functions
     assert isinstance(exercise.check(first, *rest), Passed)
-    with pytest.raises(AssertionError):
+    with pytest.raises(AssertionError) as failure:
         exercise.check(exercise.wrong or spoiled(first), *rest)
+    assert re.fullmatch(r"\S.*[.?]", str(failure.value))  # sentences, and not NumPy's report
+    assert "nudging x " not in str(failure.value) and "np.testing" not in exercise.test_source
 
 
 @each(Code)

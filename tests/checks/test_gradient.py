@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pytest
 
-from unrolled import CheckFailed, check_equal, check_gradient
+from unrolled import RNN, CheckFailed, check_equal, check_gradient
 
 X = np.array([[0.3, -1.2], [0.7, 0.1]])
 
@@ -149,3 +149,49 @@ def test_a_failure_keeps_its_slip_through_pickle():
     failure = failure_of(f, X, gradient(X).T)
     copy = pickle.loads(pickle.dumps(failure))
     assert (str(copy), copy.slip) == (str(failure), "transpose")
+
+
+def log_loss(z):
+    return np.logaddexp.reduce(z) - z[0]
+
+
+@pytest.mark.parametrize("y_type", [np.float32, np.float64])
+@pytest.mark.parametrize("size", [4, 10, 40])
+def test_p_minus_y_in_float32_passes_when_p_is_nearly_y(size, y_type):
+    rng = np.random.default_rng(0)
+    for z in size * rng.normal(size=(30, 5)).astype(np.float32):
+        z = np.sort(z)[::-1]  # the target is the likeliest, so that p − y cancels
+        p = np.exp(z - z[0]) / np.exp(z - z[0]).sum()
+        right = p - np.eye(5, dtype=y_type)[0]
+        check_gradient(log_loss, z, right)
+        if abs(right[0]) > 1e-5:
+            failure_of(log_loss, z, -right)
+            failure_of(log_loss, z, right / 2)
+
+
+def test_an_f_that_reads_a_global_is_said_not_to_move():
+    assert "f did not move when W" in str(failure_of(lambda W: f(X), X, gradient(X)))
+    assert "f did not move when W" in repr(check_gradient(lambda W: f(X), X, 0 * X))
+    assert "did not move" not in str(failure_of(lambda a: np.maximum(a, 0).sum(), [-1, -9], [1, 1]))
+
+
+@pytest.mark.parametrize("wrong", [X, X.ravel(), lambda W: W])
+def test_the_array_is_called_what_f_calls_it(wrong):
+    said = str(failure_of(lambda W_h: f(W_h), X, wrong))
+    assert "gradient for W_h" in said and " x " not in said
+
+
+def test_round_off_that_a_recurrence_magnifies_in_float32_passes():
+    rng = np.random.default_rng(20)
+    single, double = (RNN(2, 3, seed=rng, dtype=dtype) for dtype in (np.float32, np.float64))
+    single.W_h.value *= 3
+    double.W_x.value[:], double.b_h.value[:] = single.W_x.value, single.b_h.value
+    x, dh = (rng.normal(size=(2, 30, n)).astype(np.float32) for n in (2, 3))
+    single(x)[1](dh)
+
+    def loss(W_h):
+        double.W_h.value = W_h
+        return (double(x)[0][0] * dh).sum()
+
+    check_gradient(loss, single.W_h.value, single.W_h.grad)
+    failure_of(loss, single.W_h.value, 1.01 * single.W_h.grad)

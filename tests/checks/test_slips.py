@@ -70,7 +70,7 @@ def test_either_slope_passes_at_a_corner():
 
 def test_a_function_gets_a_simpler_counterexample():
     said = verdict(check_gradient, lambda x: (x**3).sum(), [0.37, -1.42], lambda x: 2 * x**2)
-    assert said.startswith("With x = [0, 1], at [1] the gradient says 2; nudging x gives 3.")
+    assert said.startswith("With x = [0, 1], at [1] the gradient for x says 2; nudging x gives 3.")
 
 
 def test_one_number_is_not_called_a_multiple_of_another():

@@ -1,6 +1,8 @@
 """Check a gradient against nudges of the function itself."""
 
+import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
@@ -32,7 +34,8 @@ def check_gradient(
     lists any entries that are too small to judge.
 
     Args:
-        f: takes a float64 array shaped like `x`, and returns one number.
+        f: takes a float64 array shaped like `x`, and returns one number. Messages call the
+            array by the name of this argument.
         x: where to check, with at most 20,000 entries. It is not changed.
         gradient: an array shaped like `x`, or a function that computes it from `x`. Given a
             function, the check looks for a simpler `x` at which it is wrong too, and
@@ -58,27 +61,47 @@ def check_gradient(
     )
     _require_uses(x, upstream, inputs)
 
-    single = np.asarray(given).dtype in (np.float16, np.float32)
-    measured = Measured(f, x, single)
+    name, measured = _name_of_argument(f), Measured(f, x, np.asarray(given))
+    if measured.still:
+        said = (
+            f"f did not move when {name} was nudged, so its gradient is 0. Does f read its "
+            "argument, or another array of the same values, such as a global?"
+        )
+        if not measured.accepts(mine):
+            raise CheckFailed(said)
+        return Passed(f"The gradient agrees with finite differences, but {said}")
     if measured.accepts(mine):
         return _passed(measured, measured.allowed(mine))
 
     evidence = Evidence(x, mine, measured, upstream, inputs, activations)
     slip = array_slip(
-        evidence, cache(lambda: _elsewhere(f, x, gradient, single) if callable(gradient) else None)
+        evidence, cache(lambda: _elsewhere(f, x, gradient) if callable(gradient) else None)
     )
     if mine.shape != x.shape:
-        found = f"The gradient has shape {mine.shape}, but x has shape {x.shape}."
+        found = f"The gradient for {name} has shape {mine.shape}, but {name} has shape {x.shape}."
     else:
         right, allowed = measured.slopes, measured.allowed(mine)
         excess = np.nan_to_num(np.abs(mine - right) - allowed, nan=np.inf)
         at = tuple(map(int, np.unravel_index(excess.argmax(), x.shape)))
-        found = f"At {list(at)} the gradient says {mine[at]:.6g}; nudging x gives {right[at]:.6g}."
+        found = f"At {list(at)} {_disagreement(name, mine[at], right[at])}"
         if not slip and abs(mine[at] + right[at]) <= allowed[at]:
             found += " That entry has the wrong sign."
         if callable(gradient) and x.size <= _MOST_SHOWN:
             found = _simpler_case(f, x, gradient, at) or found
     raise CheckFailed(f"{found} {slip.sentence}", slip.kind) if slip else CheckFailed(found)
+
+
+def _name_of_argument(f: Callable[[Array], float]) -> str:
+    """What the reader calls the array: W, for `lambda W: …`."""
+    with suppress(TypeError, ValueError, StopIteration):  # a built-in may have no signature
+        first = next(iter(inspect.signature(f).parameters.values()))
+        if first.kind != first.VAR_POSITIONAL:
+            return first.name
+    return "x"
+
+
+def _disagreement(name: str, mine: float, right: float) -> str:
+    return f"the gradient for {name} says {mine:.6g}; nudging {name} gives {right:.6g}."
 
 
 def _passed(measured: Measured, allowed: Array) -> Passed:
@@ -108,14 +131,14 @@ def _places(mask: NDArray[np.bool_], start: tuple[str, ...] = ()) -> list[str]:
 
 
 def _elsewhere(
-    f: Callable[[Array], float], x: Array, gradient: Callable[[Array], ArrayLike], single: bool
+    f: Callable[[Array], float], x: Array, gradient: Callable[[Array], ArrayLike]
 ) -> tuple[Array, Measured] | None:
     """The reader's gradient and the measured one at a second point, if it can tell them apart."""
     sizes = np.where(x == 0, np.abs(x).max() or 1, x)
     point = np.asarray(x - sizes * np.random.default_rng(0).uniform(0.1, 0.4, x.shape))
     try:
-        mine = np.array(gradient(point.copy()), dtype=np.float64)
-        measured = Measured(f, point, single)
+        given = np.asarray(gradient(point.copy()))
+        mine, measured = given.astype(np.float64), Measured(f, point, given)
     except (ArithmeticError, ValueError):  # the point is outside the domain of f
         return None
     return (mine, measured) if (np.abs(measured.slopes) > 20 * measured.coarse).any() else None
@@ -156,10 +179,9 @@ def _simpler_case(
         if not abs(mine - right) > 10 * doubt + 0.01 * abs(right) + 1e-6:
             return ""
         shown = np.array2string(point + 0.0, separator=", ", formatter={"all": "{:.6g}".format})
-        return (
-            f"With x = {' '.join(shown.split())}, at {list(at)} the gradient says "
-            f"{mine + 0.0:.6g}; nudging x gives {right if abs(right) > doubt else 0:.6g}."
-        )
+        name = _name_of_argument(f)
+        said = _disagreement(name, mine + 0.0, right if abs(right) > doubt else 0)
+        return f"With {name} = {' '.join(shown.split())}, at {list(at)} {said}"
 
     rounded = (np.array(x.round(digits)) for digits in (0, 1, 2))
     point = next((point for point in rounded if wrong_at(point)), None)

@@ -37,6 +37,22 @@ class Nudges:
             doubts += 1e-6 * self.scale * self._curvature
         return slopes, doubts
 
+    def moves(self) -> bool:
+        """Whether f changes at all, even between points that are far apart."""
+        far = (self.scale or 1) * np.random.default_rng(0).normal(size=self.x.shape)
+        return any(self._at(x) != self.value for x in (self.x + far, self.x - far, self.x / 16))
+
+    def steepest_nearer_zero(self) -> float:
+        """Roughly the largest slope at x/16, where a softmax or a tanh is not yet flat."""
+        x, step = self.x / 16, self.scale / 1600
+        middle, steepest = self._at(x.copy()), 0.0
+        for at in np.ndindex(x.shape) if step else ():
+            nudged = np.array(x)
+            nudged[at] += step
+            if np.isfinite(slope := abs(self._at(nudged) - middle) / step):
+                steepest = max(steepest, slope)
+        return steepest
+
     def _at(self, x: Array) -> float:
         """f(x), or NaN where a nudge has left its domain."""
         try:
@@ -113,16 +129,42 @@ class Nudges:
 class Measured:
     """The gradient of `f` at `x`, and how far from it a right answer may be.
 
-    `single` says that the answer is known to be in float32, or less.
+    `answer` shows, by its type or its digits, whether it was computed in float32.
     """
 
-    def __init__(self, f: Callable[[Array], float], x: Array, single: bool) -> None:
-        self._nudges, self._single = Nudges(f, x), single
+    def __init__(self, f: Callable[[Array], float], x: Array, answer: np.ndarray) -> None:
+        self._nudges, self._single = Nudges(f, x), answer.dtype in (np.float16, np.float32)
         self.slopes, self.doubt = self._nudges.slopes()
         self._largest = np.abs(self.slopes).max()
         own = self.doubt + _TOLERANCE * np.abs(self.slopes)
         # An entry in which large terms cancel keeps their round-off, in float64 or in float32.
         self._fine, self.coarse = (np.asarray(own + k * self._largest) for k in (1e-12, 1e-6))
+        if not self.accepts(answer):
+            self._widen(own, self._single or _has_float32_digits(answer))
+
+    def _widen(self, own: Array, single: bool) -> None:
+        """Allow for two more kinds of round-off, which cost too much to measure in every check."""
+        # Every entry may be small, as in p − y when p is nearly y, while the terms are not.
+        terms = self._nudges.steepest_nearer_zero()
+        self._fine = np.maximum(self._fine, own + 1e-14 * terms)
+        # And a long recurrence can magnify each rounding on its way.
+        extra = max(1e-6 * terms, self._shift_from_rounding()) if single else 1e-14 * terms
+        self.coarse = np.maximum(self.coarse, own + extra)
+
+    def _shift_from_rounding(self) -> float:
+        """How far the slopes move when x moves by a few of float32's roundings."""
+        x = self._nudges.x
+        near = np.asarray(x * (1 + 1e-6 * np.random.default_rng(0).normal(size=x.shape)))
+        try:
+            slopes, doubt = Nudges(self._nudges.f, near).slopes()
+        except (ArithmeticError, ValueError):  # the point is outside the domain of f
+            return 0.0
+        return float((np.abs(slopes - self.slopes) - doubt - self.doubt).max())
+
+    @property
+    def still(self) -> bool:
+        """Whether f gave one value wherever it was tried."""
+        return not (self.slopes.any() or self._nudges.moves())
 
     def accepts(self, answer: Array) -> bool:
         if answer.shape != self.slopes.shape:
@@ -150,3 +192,10 @@ class Measured:
         largest = np.argsort(np.abs(self.slopes), axis=None)[-8:]
         places = (tuple(map(int, np.unravel_index(k, self.slopes.shape))) for k in largest)
         return {at: self._nudges.slope(at, enough=1e-11)[0] for at in places}
+
+
+def _has_float32_digits(answer: np.ndarray) -> bool:
+    """As a float32 p less a float64 y has. Round numbers, which fit float16 too, show nothing."""
+    with np.errstate(over="ignore"):
+        single, half = ((answer.astype(t) == answer).all() for t in (np.float32, np.float16))
+    return bool(single and not half)

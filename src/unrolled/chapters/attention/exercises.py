@@ -54,8 +54,8 @@ def _test(attention_backward: Function) -> Passed:
     rng = np.random.default_rng(0)
     q, keys, values, g = (rng.normal(size=n) for n in [(4,), (3, 4), (3, 2), (2,)])
     dq, dkeys, dvalues = attention_backward(q, keys, values, g)
-    check_gradient(lambda v: float(softmax(keys @ q) @ v @ g), values, dvalues)
-    check_gradient(lambda k: float(softmax(k @ q) @ values @ g), keys, dkeys)
+    check_gradient(lambda values: float(softmax(keys @ q) @ values @ g), values, dvalues)
+    check_gradient(lambda keys: float(softmax(keys @ q) @ values @ g), keys, dkeys)
     return check_gradient(lambda q: float(softmax(keys @ q) @ values @ g), q, dq)
 
 

@@ -6,6 +6,7 @@ from unrolled.chapters.bptt import equations as eq
 from unrolled.checks import check_gradient
 from unrolled.checks.outcome import Passed
 from unrolled.kit.exercises import ByHand, Code, Derive, Function, value_of
+from unrolled.kit.expect import expect
 from unrolled.nn import Array
 
 negative_weight = ByHand(
@@ -85,7 +86,7 @@ def bptt(W: Array, xs: Array) -> tuple[float, Array]:
 def _test(bptt: Function) -> Passed:
     xs = np.arctanh([[0.6], [0.8]]) - [[0], [1.2]]
     loss, _ = bptt(np.array([[2.0]]), xs)
-    np.testing.assert_allclose(loss, 0.5)  # the states are 0.6 and 0.8
+    expect("When the states are 0.6 and 0.8, the loss", loss, 0.5)
     rng = np.random.default_rng(0)
     W, xs = rng.normal(size=(3, 3)), rng.normal(size=(5, 3))
     return check_gradient(lambda W: bptt(W, xs)[0], W, lambda W: bptt(W, xs)[1])

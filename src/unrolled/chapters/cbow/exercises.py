@@ -6,6 +6,7 @@ from unrolled.chapters.cbow import equations as eq
 from unrolled.checks import check_gradient
 from unrolled.checks.outcome import Passed
 from unrolled.kit.exercises import ByHand, Code, Derive, Function, value_of
+from unrolled.kit.expect import expect
 from unrolled.nn import Array
 
 twice_in_the_bag = ByHand(
@@ -57,7 +58,7 @@ def cbow(W: Array, W_out: Array, bag: list[int], k: int) -> tuple[float, Array, 
 
 def _test(cbow: Function) -> Passed:
     loss, _, _ = cbow(np.array([[2.0], [0.0]]), np.log([[1, 3]]), [0, 1], 0)
-    np.testing.assert_allclose(loss, np.log(4))
+    expect("When the target has a probability of 1/4, the loss", loss, np.log(4))
     rng, bag = np.random.default_rng(0), [0, 1, 0, 3]
     W, W_out = rng.normal(size=(5, 3)), rng.normal(size=(3, 5))
     _, dW, dW_out = cbow(W, W_out, bag, 2)

@@ -4,6 +4,7 @@ import numpy as np
 
 from unrolled.chapters.embedding_lookup import equations as eq
 from unrolled.kit.exercises import ByHand, Code, Derive, Function, value_of
+from unrolled.kit.expect import expect
 from unrolled.nn import Array, Ids
 
 today_cats_today = ByHand(
@@ -36,7 +37,7 @@ def _test(one_hot: Function) -> None:
     ids, E = rng.integers(5, size=(2, 4)), rng.normal(size=(5, 3))
     X = one_hot(ids, 5)
     assert X.shape == (2, 4, 5), f"The shape is {X.shape}, not (2, 4, 5)."
-    np.testing.assert_allclose(X @ E, E[ids])
+    expect("The one-hot rows times a table, X @ E,", X @ E, E[ids])
 
 
 one_hot_batch = Code(

@@ -4,6 +4,7 @@ import numpy as np
 
 from unrolled.chapters.next_token import equations as eq
 from unrolled.kit.exercises import ByHand, Code, Derive, Function, value_of
+from unrolled.kit.expect import expect
 from unrolled.models import NGram
 from unrolled.nn import Array, Ids
 
@@ -45,7 +46,7 @@ def _test(bigram_loss: Function) -> None:
     table = NGram(seen)
     ids, new = table.vocabulary.encode(seen), table.vocabulary.encode(unseen)
     loss = bigram_loss(ids, new, len(table.vocabulary))
-    np.testing.assert_allclose(loss, table.evaluate(unseen), rtol=1e-5)
+    expect("The loss on a new sentence", loss, table.evaluate(unseen), within=1e-5)
 
 
 bigram_table = Code(

@@ -5,6 +5,7 @@ import numpy as np
 from unrolled.chapters.recurrent_network import equations as eq
 from unrolled.data import Vocabulary
 from unrolled.kit.exercises import ByHand, Code, Derive, Function, value_of
+from unrolled.kit.expect import expect
 from unrolled.models import LanguageModel
 from unrolled.nn import RNN, Array, Ids
 
@@ -46,7 +47,7 @@ def _test(last_logits: Function) -> None:
         parameter.value += rng.normal(scale=0.2, size=parameter.value.shape)
     ids = model.vocabulary.encode(text)
     right, _ = model.predict(ids)
-    np.testing.assert_allclose(last_logits(model, ids), right, atol=1e-4)
+    expect("The logits after the last token", last_logits(model, ids), right, within=1e-4)
 
 
 one_token_at_a_time = Code(

@@ -1,10 +1,13 @@
 """The chapter's exercises."""
 
+from typing import NoReturn
+
 import numpy as np
 
 from unrolled.chapters.scheduled_sampling import equations as eq
 from unrolled.data.transcription import noisy_count
 from unrolled.kit.exercises import ByHand, Code, Derive, Function, value_of
+from unrolled.kit.expect import expect
 from unrolled.models.feedback import FeedbackModel
 from unrolled.nn import Array, Ids
 from unrolled.training.sampling import coins
@@ -45,16 +48,21 @@ def _in_one_pass(model: FeedbackModel, heard: Ids, truth: Ids, own: Array) -> Id
     return np.where(own, z.argmax(axis=-1)[:, :-1], truth[:, :-1])
 
 
+class _WithoutRun(FeedbackModel):
+    def run(self, *_: object, **__: object) -> NoReturn:
+        raise AssertionError("Find the fed tokens yourself, without model.run.")
+
+
 def _test(what_is_fed: Function) -> None:
     heard, truth = noisy_count(200, 8, seed=0)
     for wiring in ("output", "hidden"):
-        model = FeedbackModel(10, 32, wiring, seed=0, dtype=float)
+        model = _WithoutRun(10, 32, wiring, seed=0, dtype=float)
         for p in [0, 0.5, 1]:
             own, targets = coins((200, 7), p, seed=0), truth.copy()
             fed = what_is_fed(model, heard, targets, own)
             assert (targets == truth).all(), "You changed the targets."
-            _, right = model.run(heard, truth, own)
-            np.testing.assert_array_equal(fed, right, f"With p = {p}")
+            _, right = FeedbackModel.run(model, heard, truth, own)
+            expect(f"With p = {p} and wiring={wiring!r}, what is fed", fed, right)
 
 
 coin_without_memory = Code(

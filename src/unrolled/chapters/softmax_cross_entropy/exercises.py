@@ -6,6 +6,7 @@ from unrolled.chapters.softmax_cross_entropy import equations as eq
 from unrolled.checks import check_gradient
 from unrolled.checks.outcome import Passed
 from unrolled.kit.exercises import ByHand, Code, Derive, Function, value_of
+from unrolled.kit.expect import expect
 from unrolled.nn import Array
 
 three_logits = ByHand(
@@ -44,9 +45,9 @@ def loss_and_gradient(z: Array, k: int, tau: float) -> tuple[float, Array]:
 
 def _test(loss_and_gradient: Function) -> Passed:
     loss, _ = loss_and_gradient(np.array([1000.0, 0, -1000]), 1, 1)
-    np.testing.assert_allclose(loss, 1000)
+    expect("For the logits [1000, 0, -1000] and target 1, the loss", loss, 1000)
     loss, _ = loss_and_gradient(np.log([1, 9]), 0, 2)
-    np.testing.assert_allclose(loss, np.log(4))
+    expect("For the logits log [1, 9], target 0 and temperature 2, the loss", loss, np.log(4))
     z = np.random.default_rng(0).normal(size=5)
     _, dz = loss_and_gradient(z, 2, 0.5)
     return check_gradient(lambda z: loss_and_gradient(z, 2, 0.5)[0], z, dz)

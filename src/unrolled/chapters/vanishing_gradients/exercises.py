@@ -6,6 +6,7 @@ import numpy as np
 
 from unrolled.chapters.vanishing_gradients import equations as eq
 from unrolled.kit.exercises import ByHand, Code, Derive, Function, value_of
+from unrolled.kit.expect import expect
 from unrolled.nn import Array
 
 three_slopes = ByHand(
@@ -41,12 +42,12 @@ def log10_norm(matrices: Sequence[Array]) -> float:
 def _test(log10_norm: Function) -> None:
     A, B, C, D = np.random.default_rng(0).normal(size=(4, 3, 3))
     direct = np.log10(np.linalg.norm(D @ C @ B @ A, 2))
-    np.testing.assert_allclose(log10_norm([A, B, C, D]), direct)
+    expect("For four random matrices, the result", log10_norm([A, B, C, D]), direct)
     tiny = [1e-100 * J for J in (A, B, C, D)]
-    np.testing.assert_allclose(log10_norm(tiny), direct - 400)
+    expect("For four matrices of about 1e-100, the result", log10_norm(tiny), direct - 400)
     # Each of these has a norm of 1, and only their product is tiny.
     turns = [np.diag([1, 0.01]), np.diag([0.01, 1])] * 256
-    np.testing.assert_allclose(log10_norm(turns), -512)
+    expect("For 512 matrices that each have a norm of 1, the result", log10_norm(turns), -512)
 
 
 log_norm = Code(
