@@ -57,6 +57,8 @@ def launch(engine: str, proxy: str) -> WebDriver:
         firefox = webdriver.FirefoxOptions()
         firefox.add_argument("-headless")
         firefox.proxy = detour
+        # The driver would let files on disk share an origin, which a reader's Firefox does not.
+        firefox.set_preference("security.fileuri.strict_origin_policy", True)
         for name, value in QUIET.items():
             firefox.set_preference(name, value)
         env = os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}  # or it ignores that server
