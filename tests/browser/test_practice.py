@@ -13,17 +13,17 @@ def test_the_page_sets_the_problem_that_python_does_and_a_reader_comes_back_to_i
     widget = page.locator("[data-widget=Practice]")
 
     def another(seed):
-        widget.get_by_role("button", name="Derive").click()
         widget.get_by_role("button", name="Another one").click()
         expect(widget).to_have_attribute("data-seed", str(seed), **PATIENCE)
 
+    widget.get_by_role("button", name="Derive").click()
     another(2)
     another(3)
     answers = list(family.problem(3).exercise.worked.values())
     widget.get_by_role("textbox").first.fill(answers[0])
     page.reload()
     inspection.settle(page)
-    another(3)
+    expect(widget).to_have_attribute("data-seed", "3", **PATIENCE)
     expect(widget.get_by_role("textbox").first).to_have_value(answers[0])
     for box, answer in zip(widget.get_by_role("textbox").all(), answers, strict=True):
         box.fill(answer)

@@ -100,7 +100,7 @@ def enter(item, text):
 
 
 def press(where, name):
-    where.get_by_role("button", name=name).click()
+    where.get_by_role("button", name=name).last.click()  # the sidebar has an Export too
 
 
 def tally(page, title):
@@ -190,7 +190,7 @@ def test_the_review_offers_again_what_was_got_wrong(visit):
             enter(question(review, 0), text)
         expect(question(review, 0)).to_have_attribute("data-verdict", "right")
         review.reload()
-        expect(review.get_by_role("button", name="Export")).to_be_visible()
+        expect(review.get_by_role("button", name="Clear")).to_be_visible()
         expect(review.locator(".ur-question")).to_have_count(left)
     review.get_by_role("link", name="Exercise 7.2").click()
     expect(review.locator(".exercise:target")).to_be_in_viewport()
@@ -226,7 +226,7 @@ def test_an_import_loses_nothing_and_stays_text(visit):
         "c": ours["c"] | {"drafts": {"x": "1", "y": "2"}, "verdicts": {"x": "", "y": ""}},
         "__proto__": theirs["__proto__"],
     }
-    page.get_by_text("2 other answers").click()
+    page.get_by_text("Your earlier work (2)").click()
     expect(page.get_by_text(markup)).to_be_visible()
 
 
@@ -264,7 +264,46 @@ def test_stored_work_that_cannot_be_read_is_left_alone(visit, text):
     expect(page.locator(".progress-notice")).to_contain_text("left as it is")
     assert "cannot read" in upload(review, SAMPLE)
     expect(review.get_by_text("1 more, damaged or from a newer edition")).to_be_visible()
+    export(review)
+    expect(review.get_by_text("It leaves out 1 answer")).to_be_visible()
     assert storage(page) == before
+
+
+def test_a_quiz_and_the_review_keep_what_reset_and_a_second_try_replace(visit):
+    page, review = visit("07-bptt"), visit("review")
+    item, again = question(page, AT), question(review, 0)
+    enter(item, 12345)
+    item.locator("input").fill("3/")
+    press(page, "Reset")
+    page.reload()
+    expect(item.locator("input")).to_have_value("")
+    item.get_by_text("Your earlier work (1)").click()
+    press(item, "Put back")
+    expect(item.locator("input")).to_have_value("3/")
+
+    again.locator("input").fill("6*")
+    review.reload()
+    expect(again.locator("input")).to_have_value("6*")
+    enter(item, 4000)
+    enter(again, 5000)
+    expect(item.locator("input")).to_have_value("5000")
+    expect(item.locator(".ur-earlier .ur-token")).to_have_text(["4000", "3/"])
+
+
+def test_the_first_answer_asks_to_be_kept_and_a_chapter_exports_and_imports(visit):
+    spy = "window.asked = 0; navigator.storage.persist = async () => ++window.asked"
+    page = visit("08-gates", script=spy)
+    assert page.evaluate("asked") == 0
+    question(page, 1).locator("input").press_sequentially("41")
+    assert page.evaluate("asked") == 1
+    (kept,) = json.loads(export(page))["entries"].values()
+    assert (kept["drafts"], "others" in kept) == ({"answer": "41"}, False)
+    expect(page.get_by_text("Exported as unrolled-progress.json.", exact=True)).to_be_visible()
+    with page.expect_file_chooser() as chooser:
+        press(page, "Import")
+    chooser.value.set_files(Path(__file__).with_name("progress-format-1.json"))
+    expect(question(page, 1).locator("input")).to_have_value("42")
+    expect(question(page, 1).locator(".ur-earlier .ur-token")).to_have_text(["41"])
 
 
 BLOCK = """for (const name of ["localStorage", "sessionStorage"])

@@ -1,8 +1,9 @@
 import { codeBox } from "../kit/widgets/code_box.js";
 import { widget } from "../kit/widgets/widget.js";
 
-export default widget(
-  ({ state: { source, output }, model, local }) =>
-    codeBox({ model, local, code: { stub: source }, output }),
-  { plain: true },
-);
+function draw(tools) {
+  const { key, source, output } = tools.state;
+  return codeBox(tools, { key, code: { stub: source }, output });
+}
+
+export default widget(draw, { plain: true });

@@ -1,6 +1,7 @@
 """Turns each cell tagged `open-check` into a box in which a reader can break it and run it."""
 
 from collections.abc import Iterator
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ class OpenCheck(Widget):
     description = "A check that you can edit and run."
     styles = (*Asking.styles, HERE / "code_box.css")
 
+    key = Data("open-check")  # under which the reader's version is kept
     source = Data("")
     output = Data("")
 
@@ -33,7 +35,9 @@ def open_checks(doctree: nodes.document, notebook: NotebookNode) -> Iterator[tup
             continue
         cell, name = notebook.cells[shown["cell_index"]], f"{TAG}-{shown['cell_index']}"
         output = "".join(it.get("text") or it.data["text/plain"] for it in cell.outputs)
-        widget = OpenCheck(source=cell.source.strip(), output=output)
+        source = cell.source.strip()
+        key = f"{TAG}-{sha256(source.encode()).hexdigest()[:12]}"
+        widget = OpenCheck(key=key, source=source, output=output)
         place = shown.parent.index(shown)
         shown.parent.insert(place + 1, nodes.raw("", "</div>", format="html"))
         opening = f'<div class="widget" data-model="{name}">'

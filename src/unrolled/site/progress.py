@@ -13,9 +13,11 @@ from sphinx.application import Sphinx
 from sphinx.builders import Builder
 from sphinx_exercise.nodes import is_exercise_enumerable_node
 
+from unrolled.kit.widgets.bundle import bundle
 from unrolled.site.sources import pages
 
-SCRIPTS = ("progress-store.js", "progress-pages.js", "progress.js")
+SCRIPTS = ("progress-store.js", "progress-pages.js", "progress-files.js", "progress.js")
+STORE = Path(__file__).with_name("progress_store.js")
 STAND_IN = Path(__file__).with_name("storage.js")
 
 
@@ -53,12 +55,18 @@ def describe(builder: Builder, page: str) -> dict[str, Any]:
     }
 
 
-def write_pages(app: Sphinx, builder: Builder) -> None:
+def store_script() -> str:
+    """The store as a plain script, since a page on disk may load no module."""
+    return f'(() => {{\n"use strict";\n{bundle(STORE)}}})();\n'
+
+
+def write_scripts(app: Sphinx, builder: Builder) -> None:
     names = [name for name in pages(Path(app.srcdir, "_toc.yml")) if name in app.env.all_docs]
     listed = json.dumps([describe(builder, name) for name in names], separators=(",", ":"))
     path = Path(app.outdir, "_static", "progress-pages.js")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(f"globalThis.unrolledPages = {listed};\n", encoding="utf-8")
+    path.with_name("progress-store.js").write_text(store_script(), encoding="utf-8")
 
 
 def guard_storage(
@@ -70,7 +78,7 @@ def guard_storage(
 
 
 def connect(app: Sphinx) -> None:
-    app.connect("write-started", write_pages)
+    app.connect("write-started", write_scripts)
     app.connect("html-page-context", guard_storage)
     for script in SCRIPTS:  # before widgets.js, whose widgets recall their answers
         app.add_js_file(script, priority=400, loading_method="defer")

@@ -141,6 +141,11 @@ def test_on_the_site_a_draft_is_kept_shared_and_checked(browser, site, served):
         assert errors == []
 
     fragment = address.removeprefix(served)
+    with browser.new_page(viewport={"width": 375, "height": 667}, is_mobile=True) as page:
+        page.goto(address)
+        page.locator("html[data-drawn]").wait_for()
+        for name in BOXES:
+            expect(box(page, name)).to_be_in_viewport(ratio=1)
     for start in (served, (site / PAGE).as_uri()):
         with browser.new_context() as context:
             page = context.new_page()

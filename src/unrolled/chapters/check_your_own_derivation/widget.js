@@ -1,27 +1,32 @@
 import { button } from "../../kit/widgets/controls.js";
 import { h } from "../../kit/widgets/dom.js";
+import { draftOf } from "../../kit/widgets/draft.js";
+import { earlierWork } from "../../kit/widgets/earlier.js";
+import { DIVIDER } from "../../kit/widgets/entries.js";
+import { recall } from "../../kit/widgets/progress.js";
 import { ask, onProgress, warm, whenPaused } from "../../kit/widgets/python.js";
+import { reveal } from "../../kit/widgets/reveal.js";
 import { formulaBox, trouble, verdict, waiting } from "../../kit/widgets/verdict.js";
 import { widget } from "../../kit/widgets/widget.js";
-import { BOXES, Drafts, named, same, textsOf } from "./drafts.js";
+import { keys } from "./keys.js";
 import { isLink, readLink, writeLink } from "./link.js";
 
 const PYTHON = "unrolled.chapters.check_your_own_derivation.marking";
 const SECONDS = 60;
+const KEY = "checker";
+const BOXES = ["forward", "shapes", "gradient"];
 const LABELS = {
   forward: ["Forward pass", "one definition a line", "z = W x\nL = sum(z^2)"],
   shapes: ["Shapes", "of all that it does not define", "W: m×n\nx: n"],
   gradient: ["Gradient", "or several lines of working", "dL/dW = 2 z x^T"],
 };
-const SIGNS = [
-  { text: "∂", name: "partial" },
-  { text: "ᵀ", name: "transpose" },
-  { text: "⊙", name: "entrywise product" },
-  { text: "Σ_", name: "sum" },
-  { text: "_{", after: "}", name: "subscript", shown: ["_{ }"] },
-  { text: "δ", name: "delta" },
-  { text: "σ", name: "sigma" },
-];
+
+const textsOf = (state) => BOXES.map((box) => state[box]);
+const same = (a, b) => a.every((text, k) => text === b[k]);
+const named = (texts) => Object.fromEntries(BOXES.map((box, k) => [box, texts[k] ?? ""]));
+
+/** The three texts belong together, so they are kept, and set aside, as one. */
+const joined = (texts) => texts.map((text) => text.replaceAll("\r", "")).join(DIVIDER);
 
 const setFragment = (fragment) =>
   history.replaceState(history.state, "", location.href.split("#")[0] + fragment);
@@ -30,29 +35,41 @@ const setFragment = (fragment) =>
 function open({ state, set, local, model, redraw, signal }) {
   const kit = model.get("_kit");
   const limits = BOXES.map((box) => kit.limits[box].longest);
-  const examples = kit.presets.map(({ settings }) => textsOf(settings));
-  const drafts = new Drafts(textsOf(state), examples, limits);
-  const session = { drafts, previewSoon: whenPaused(), seen: textsOf(state), linked: [] };
+  const stock = kit.presets.map(({ settings }) => joined(textsOf(settings)));
+  const draft = draftOf(KEY, "derivation", { stock, onChange: show, signal });
+  const session = { draft, previewSoon: whenPaused(), seen: joined(textsOf(state)) };
+
+  function show() {
+    if (draft.text === joined(textsOf(state))) return;
+    const settings = named(draft.text.split(DIVIDER));
+    local("preview").set({});
+    session.seen = joined(textsOf(settings));
+    set(settings);
+  }
 
   function followLink() {
     if (!isLink(location.hash)) return;
     const { texts, fault } = readLink(location.hash, limits);
-    if (texts) {
-      drafts.replace(texts);
-      session.linked = texts;
-      local("preview").set({});
-      set(named(texts));
-    }
+    session.linked = texts ?? textsOf(state);
+    if (texts) draft.put(joined(texts));
     const note = fault ?? "These came with the link. Press Check to check them.";
     local("about").set({ texts: textsOf(state), note });
+    showBoxes();
+  }
+
+  // A reader who reloads, or comes back, returns to their own place.
+  function showBoxes() {
+    if (!isLink(location.hash) || history.state?.place) return;
+    reveal(document.querySelector("[data-widget=Checker]"));
   }
 
   queueMicrotask(() => {
-    session.seen = drafts.shown;
-    set(named(drafts.shown));
+    if (!recall(KEY)) draft.put(session.seen); // texts that came from Python
+    show();
     followLink();
   });
   addEventListener("hashchange", followLink, { signal });
+  document.addEventListener("unrolled:drawn", showBoxes, { signal }); // all above has its height
   onProgress((progress) => {
     session.progress = progress;
     queueMicrotask(redraw);
@@ -63,13 +80,15 @@ function open({ state, set, local, model, redraw, signal }) {
 export default widget((tools) => {
   const { state, set, bind, local, model, once, root, signal } = tools;
   const session = once("session", () => open(tools));
-  const { drafts } = session;
+  const { draft } = session;
   const texts = textsOf(state);
-  if (!same(texts, session.seen)) {
-    session.seen = texts;
-    drafts.replace(texts); // nothing, if they were typed
-    // Or a reload would bring back the link's texts in place of these.
-    if (isLink(location.hash) && !same(texts, session.linked)) setFragment("");
+  if (joined(texts) !== session.seen) {
+    session.seen = joined(texts);
+    draft.put(session.seen); // an example; nothing, if they were typed
+  }
+  if (session.linked && joined(session.linked) !== draft.text) {
+    session.linked = null;
+    if (isLink(location.hash)) setFragment(""); // or a reload would bring the link's texts back
   }
 
   // All that is said is about certain texts, and goes when they change.
@@ -102,15 +121,9 @@ export default widget((tools) => {
     }
   }
 
-  function back() {
-    drafts.back();
-    local("preview").set({});
-    set(named(drafts.shown));
-  }
-
   function type(box, text) {
     const typed = textsOf({ ...state, [box]: text });
-    drafts.keep(typed);
+    draft.type(joined(typed));
     set({ [box]: text });
     const shown = box === "gradient" ? box : "forward";
     session.previewSoon(model, PYTHON, { ...named(typed), preview: shown }, ({ understood }) => {
@@ -130,7 +143,7 @@ export default widget((tools) => {
       trait: box,
       text: state[box],
       longest: bind(box).longest,
-      symbols: box === "gradient" ? [SIGNS] : [],
+      symbols: box === "gradient" ? keys(state) : [],
       understood: repeated ? [] : preview[box],
       onInput: (text) => type(box, text),
       onFocus: () => warm(model),
@@ -147,6 +160,7 @@ export default widget((tools) => {
     }
   }
 
+  const previous = draft.previous();
   root({ "data-verdict": response?.verdict || null });
   return [
     h("div", { class: "ur-derivation", onkeydown }, forward, shapes, gradient),
@@ -155,11 +169,12 @@ export default widget((tools) => {
       { class: "ur-inline ur-checking" },
       button("Check", check),
       globalThis.unrolledPython && button("Copy link", copyLink), // a notebook has no such address
-      button("Back to my own", back, { disabled: drafts.shelf.length === 0 }),
+      button("Back to my own", () => draft.put(previous), { disabled: !previous }),
       waiting(session.progress, Boolean(job)),
     ),
     h("div", { class: "ur-verdict ur-said", role: "status", "data-note": "" }, note),
     verdict(response),
     trouble(error),
+    earlierWork([draft]),
   ];
 });

@@ -1,40 +1,45 @@
 import { h } from "../../kit/widgets/dom.js";
+import { earlierList, earlierText } from "../../kit/widgets/earlier.js";
 import { count } from "../../kit/widgets/format.js";
 import { onKept, recall, remember } from "../../kit/widgets/progress.js";
-import { keep, mark, questionView } from "../../kit/widgets/question.js";
+import { draftFor, keep, mark, questionView } from "../../kit/widgets/question.js";
 import { widget } from "../../kit/widgets/widget.js";
 
 const ELSEWHERE = "Progress is kept on the book's site, in your browser, and not in a notebook.";
+const PLACES = ["seed", "family"]; // where practice.js left off, which nobody typed
 const progress = globalThis.unrolledProgress;
 const offered = new Set(); // a question stays in view once it is put right
 
-function missedQuestion(question, page, index, local) {
-  const { key } = question;
-  const [answer, draft] = [local(`answer ${key}`, ""), local(`draft ${key}`, "")];
+function missedQuestion(question, page, index, tools) {
+  const [{ key }, { local }] = [question, tools];
+  const answer = local(`answer ${key}`, "");
+  const [first, again] = [draftFor(question, tools), draftFor(question, tools, "again")];
   const slipped = local(`slipped ${key}`, false);
   const reply = {
     name: `Missed question ${index + 1}`,
     lead: h("div", { class: "ur-missed-source" }, h("a", { href: page.url }, page.title)),
     answer: answer.value,
-    draft: draft.value,
+    draft: again.text,
     give(text) {
       const { verdict } = mark(question, text);
       if (verdict === "wrong") slipped.set(true);
       answer.set(text);
-      keep(question, text);
+      if (!question.options) first.put(text);
+      keep(question, text, first);
+      if (again.text.trim() === text) again.type(""); // it is the quiz's answer now
       if (verdict === "right") {
         remember(key, { verdicts: { review: slipped.value ? "wrong" : "right" } });
       }
     },
     type(text) {
-      draft.set(text);
+      again.type(text);
       answer.set("");
     },
   };
   return questionView(question, reply, local);
 }
 
-function missedQuestions(questions, local) {
+function missedQuestions(questions, tools) {
   const listed = progress.pages.flatMap((page) =>
     questions.filter(({ key }) => page.questions.includes(key)).map((each) => [each, page]),
   );
@@ -45,7 +50,7 @@ function missedQuestions(questions, local) {
   }
   return listed
     .filter(([{ key }]) => offered.has(key))
-    .map(([question, page], index) => missedQuestion(question, page, index, local));
+    .map(([question, page], index) => missedQuestion(question, page, index, tools));
 }
 
 const exercises = () =>
@@ -69,34 +74,19 @@ function wrongExercises() {
   );
 }
 
-/** The texts that an import found in a box that already had one. */
-function otherAnswers(entries) {
+/** All that has been set aside, even from a box that this edition does not have. */
+function earlierWork(entries) {
   const known = exercises();
   const place = (key) =>
     known.find((exercise) => exercise.key === key)?.link ??
     progress.pages.find((page) => page.questions.includes(key))?.title ??
     key;
   const items = entries.flatMap(([key, { others = {} }]) =>
-    Object.values(others)
-      .flat()
-      .map((text) => h("li", {}, place(key), h("div", { class: "ur-token" }, text))),
+    Object.entries(others)
+      .filter(([box]) => !PLACES.includes(box))
+      .flatMap(([, texts]) => texts.map((text) => earlierText(place(key), text))),
   );
-  return (
-    items.length > 0 &&
-    h(
-      "details",
-      {},
-      h("summary", {}, `${count(items.length, "other answer")}, set aside by an import`),
-      h("ul", { class: "ur-missed-list" }, items),
-    )
-  );
-}
-
-function download() {
-  const file = new Blob([progress.exportText()], { type: "application/json" });
-  const href = URL.createObjectURL(file);
-  Object.assign(document.createElement("a"), { href, download: "unrolled-progress.json" }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  return earlierList(items);
 }
 
 function savedWork(local) {
@@ -106,22 +96,9 @@ function savedWork(local) {
     asking.set(false);
     said.set(sentence);
   };
-  function exportAll() {
-    download();
-    say("Exported as unrolled-progress.json.");
-  }
-  async function onchange({ target }) {
-    const [file] = target.files;
-    if (!file) return;
-    try {
-      say(`Imported ${count(await progress.importFile(file), "answer")}.`);
-    } catch (error) {
-      say(`${error.message}, so nothing was changed.`);
-    }
-    target.value = ""; // so that the same file can be chosen again
-  }
   function ask() {
-    said.set("Delete every answer, draft and tick in this browser? This cannot be undone.");
+    const where = progress.split ? "that this page holds" : "in this browser";
+    said.set(`Delete every answer, draft and tick ${where}? This cannot be undone.`);
     asking.set(true);
   }
   /** The two replies vanish when one is pressed, so the focus goes back to Clear. */
@@ -143,17 +120,17 @@ function savedWork(local) {
     h(
       "div",
       {},
-      `This browser holds ${count(entries.length, "answer")}.`,
+      progress.split && `${progress.split} `,
+      `${progress.split ? "This page" : "This browser"} holds ${count(entries.length, "answer")}.`,
       unreadable > 0 &&
         ` It holds ${unreadable} more, damaged or from a newer edition, which Export leaves out.`,
     ),
     h(
       "div",
       { class: "ur-inline" },
-      button("Export", exportAll),
-      button("Import", ({ target }) => target.parentNode.querySelector("input").click()),
+      button("Export", () => say(progress.exportFile())),
+      button("Import", () => progress.chooseFile(say)),
       button("Clear", ask),
-      h("input", { type: "file", hidden: true, onchange }),
     ),
     h("div", { role: "status" }, said.value),
     asking.value &&
@@ -163,14 +140,15 @@ function savedWork(local) {
         reply("Keep it", () => say("")),
         reply("Delete it all", clear),
       ),
-    otherAnswers(entries),
+    earlierWork(entries),
   );
 }
 
-function draw({ state, local, once, redraw, signal }) {
+function draw(tools) {
+  const { state, local, once, redraw, signal } = tools;
   if (!progress) return h("div", {}, ELSEWHERE);
   once("listening", () => onKept(redraw, signal));
-  const [questions, links] = [missedQuestions(state.questions, local), wrongExercises()];
+  const [questions, links] = [missedQuestions(state.questions, tools), wrongExercises()];
   const nothing = questions.length === 0 && !links;
   return [
     nothing && h("div", {}, "There is nothing to try again."),

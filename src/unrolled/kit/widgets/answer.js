@@ -4,7 +4,7 @@ import { h } from "./dom.js";
 import { widget } from "./widget.js";
 
 function draw(tools) {
-  const { state, model, local, root } = tools;
+  const { state, local, root } = tools;
   const { about, code } = state;
   const { label, chapter } = about;
   const [hintButton, hint] = folded("Hint", about.hint, local("hint", false));
@@ -16,7 +16,7 @@ function draw(tools) {
   const actions = h("div", { class: "ur-actions" }, hintButton);
   // In Jupyter, the notebook's own cell is the editor.
   if (!globalThis.unrolledEditor) return show("", actions);
-  const box = codeBox({ model, local, code, request: { label, chapter } });
+  const box = codeBox(tools, { key: label, code, request: { label, chapter } });
   return show(box.props["data-verdict"], box, actions);
 }
 

@@ -4,6 +4,7 @@ import { byHand } from "./answer_by_hand.js";
 import { derive } from "./answer_derive.js";
 import { sheetOf } from "./answer_sheet.js";
 import { h } from "./dom.js";
+import { earlierWork } from "./earlier.js";
 import { typeset } from "./typeset.js";
 
 /** A button, and the text that it folds and unfolds. */
@@ -18,10 +19,15 @@ export function folded(name, nodes, { value: open, set }) {
 /** The verdict so far, and the boxes with Check and these other buttons. `key` keeps the drafts. */
 export function boxes(key, tools, ...buttons) {
   const { formulas, numbers } = tools.state;
-  const names = (formulas?.lines ?? numbers).map(({ box }) => box);
+  const asked = formulas?.lines ?? numbers;
+  const names = asked.map(({ box }) => box);
   const sheet = tools.once("sheet", () => sheetOf(key, names, tools));
   const { body, check, status, outcome } = (formulas ? derive : byHand)(sheet, tools);
   const button = h("button", { type: "button", class: "ur-check", onclick: check }, "Check");
   const actions = h("div", { class: "ur-actions" }, button, status, buttons);
-  return [sheet.verdict(), [body, actions, outcome]];
+  const earlier = earlierWork(
+    sheet.lines.map(({ draft }) => draft),
+    asked.map(({ shown }) => h("span", {}, typeset(shown))),
+  );
+  return [sheet.verdict(), [body, actions, outcome, earlier]];
 }

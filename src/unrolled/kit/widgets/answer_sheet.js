@@ -1,29 +1,26 @@
-// What a reader has written for one exercise, and how it was marked. progress.js keeps both.
+// What a reader has written for one exercise, and how it was marked. draft.js keeps both.
 
-import { onKept, recall, remember } from "./progress.js";
+import { draftOf } from "./draft.js";
 
 const WORST_FIRST = ["wrong", "unreadable", "unfinished", "right"];
 
-/** `lines` has a `{box, text, response}` for each box. A `recalled` response has no detail. */
+/** `lines` has a `{box, draft, text, response}` for each box. A `recalled` response has no detail. */
 export function sheetOf(label, boxes, { redraw, signal }) {
-  const lines = boxes.map((box) => ({ box, text: "", response: null }));
-
-  /** Take up whatever is kept and differs: on opening, or after a change in another tab. */
-  function restore() {
-    const { drafts, verdicts } = recall(label) ?? {};
-    let changed = false;
-    for (const line of lines) {
-      const [text, verdict] = [drafts?.[line.box] ?? "", verdicts?.[line.box]];
-      const known = text.trim() && WORST_FIRST.includes(verdict);
-      if (text === line.text && (known ? verdict : "") === (line.response?.verdict ?? "")) continue;
-      const response = known ? { verdict, recalled: true } : null;
-      Object.assign(line, { text, response, understood: [] });
-      changed = true;
-    }
-    return changed;
+  function takeUp(line) {
+    const { text, verdict } = line.draft;
+    const response =
+      text.trim() && WORST_FIRST.includes(verdict) ? { verdict, recalled: true } : null;
+    return Object.assign(line, { text, response, understood: [] });
   }
-  restore();
-  onKept(() => restore() && redraw(), signal);
+
+  const lines = boxes.map((box) => {
+    function onChange() {
+      takeUp(line);
+      redraw();
+    }
+    const line = { box, draft: draftOf(label, box, { onChange, signal }) };
+    return takeUp(line);
+  });
 
   const written = () => lines.filter(({ text }) => text.trim());
 
@@ -36,13 +33,12 @@ export function sheetOf(label, boxes, { redraw, signal }) {
 
   function write(line, text) {
     Object.assign(line, { text, response: null });
-    remember(label, { drafts: { [line.box]: text }, verdicts: { [line.box]: "" } });
+    line.draft.type(text);
   }
 
   function mark(line, response) {
     line.response = response;
-    const whole = verdict() && { verdict: verdict() };
-    remember(label, { verdicts: { [line.box]: response.verdict }, ...whole });
+    line.draft.mark(response.verdict, { verdict: verdict() || undefined });
   }
 
   return { lines, written, verdict, write, mark };

@@ -2,7 +2,8 @@
 
 import { button, VERBATIM } from "./controls.js";
 import { h } from "./dom.js";
-import { recall, remember } from "./progress.js";
+import { draftOf } from "./draft.js";
+import { earlierWork } from "./earlier.js";
 import { ask, onProgress, warm } from "./python.js";
 import { trouble, verdict, waiting } from "./verdict.js";
 
@@ -18,14 +19,22 @@ const CUT_SHORT = {
   Stopped: "Stopped. Your code is as you left it.",
   TimedOut: `Stopped after ${SECONDS} seconds. Is there a loop that never ends?`,
 };
-const boxes = new WeakMap(); // model -> what its box holds; a widget's Reset does not touch it
 
-function opening({ key, code, output }) {
-  const { drafts, verdicts } = (key && recall(key)) ?? {};
-  const was = verdicts?.code;
-  const recalled = Object.hasOwn(RECALLED, was) && { verdict: was, message: RECALLED[was] };
-  const response = recalled || { output };
-  return { text: drafts?.code ?? code.stub, aside: drafts?.["code put aside"] ?? "", response };
+/** What the box holds while its widget is open. */
+function open({ redraw, signal }, { key, code, output }) {
+  function takeUp() {
+    const { text, verdict } = box.draft;
+    if (Object.hasOwn(RECALLED, verdict)) box.response = { verdict, message: RECALLED[verdict] };
+    else box.response = text === code.stub ? { output } : {};
+  }
+  function onChange() {
+    takeUp();
+    if (box.editor && box.editor.get() !== box.draft.text) box.editor.set(box.draft.text);
+    redraw();
+  }
+  const box = { draft: draftOf(key, "code", { stock: [code.stub], onChange, signal }) };
+  takeUp();
+  return box;
 }
 
 /** Put the caret in the editor where it was in the plain box, since the reader may be typing. */
@@ -40,48 +49,37 @@ function carryCaret(plain) {
 /**
  * Describe the editor, its buttons and the last run's result. One to a widget.
  *
- * `model` is the widget's, and `local` is the one that its drawing function was given.
+ * `tools` is what the widget's drawing function was given.
  * `code` is `{stub, test}`: the source to start from, and the source of the test, if there is one.
  * `request` names the exercise, as `{label, chapter}`. It goes to `unrolled.kit.running`, with
  * `source` and `seconds` added. Without it the code is run and not tested.
- * `key` is where progress.js keeps the draft and the verdict. Without it nothing is kept.
- * `output` is shown until the first run. The widget's stylesheets must include code_box.css.
+ * `key` names the entry that keeps the draft and the verdict.
+ * `output` is what the stub prints. The widget's stylesheets must include code_box.css.
  */
-export function codeBox({ model, local, code, request, key = request?.label, output }) {
-  if (!boxes.has(model)) boxes.set(model, opening({ key, code, output }));
-  const box = boxes.get(model);
+export function codeBox(tools, { key, code, request, output }) {
+  const { model, once, redraw } = tools;
+  const box = once("code box", () => open(tools, { key, code, output }));
+  const { draft } = box;
   const label = request ? "Your code" : "Code to edit and run";
-  const keep = (change) => key && remember(key, change);
 
   function change(changes) {
     Object.assign(box, changes);
-    local("code box").set(null); // for the redraw
+    redraw();
   }
 
   function judge(response) {
     const word = response.verdict ?? "";
-    keep({ verdicts: { code: word }, verdict: word });
+    if (request) draft.mark(word, { verdict: word });
     box.editor?.markLine(response.line ?? null);
     change({ response });
   }
 
   // A tick is for the text that was run. An error and the output stay, to be read while mending.
   function edit(text) {
-    if (text === box.text) return;
-    box.text = text;
-    keep({ drafts: { code: text } });
-    if (box.response.verdict) keep({ verdicts: { code: "" } });
+    if (text === draft.text) return;
+    draft.type(text);
     if (box.response.verdict === "right") box.response = { output: box.response.output };
-    change({});
-  }
-
-  function swapFor(text) {
-    const aside = box.text === code.stub ? "" : box.text;
-    keep({ drafts: { "code put aside": aside } });
-    edit(text);
-    box.editor?.set(text);
-    box.editor?.markLine(null);
-    change({ aside, response: {} });
+    redraw();
   }
 
   function start() {
@@ -94,11 +92,11 @@ export function codeBox({ model, local, code, request, key = request?.label, out
     start();
     if (box.opened || !globalThis.unrolledEditor) return;
     box.opened = true;
-    const options = { text: box.text, label, onChange: edit };
+    const options = { text: draft.text, label, onChange: edit };
     // Without its editor, the box is still a box.
     const editor = await globalThis.unrolledEditor(plain.nextSibling, options).catch(() => null);
     if (!editor) return;
-    if (editor.get() !== box.text) editor.set(box.text); // typed while it loaded
+    if (editor.get() !== draft.text) editor.set(draft.text); // typed while it loaded
     if (document.activeElement === plain) {
       editor.focus();
       carryCaret(plain);
@@ -109,7 +107,7 @@ export function codeBox({ model, local, code, request, key = request?.label, out
 
   async function run() {
     if (box.running) return;
-    const source = box.text;
+    const source = draft.text;
     if (source.length > LONGEST) {
       return change({ response: { message: `That is over ${LONGEST} characters of code.` } });
     }
@@ -120,7 +118,7 @@ export function codeBox({ model, local, code, request, key = request?.label, out
       const limits = { needs: "code", seconds: SECONDS + GRACE, signal: running.signal };
       const question = { ...request, source, seconds: SECONDS };
       const response = await ask(model, "unrolled.kit.running", question, limits);
-      if (source === box.text) judge(response);
+      if (source === draft.text) judge(response);
       else box.response = { message: "The code changed while it ran. Run it again." };
     } catch (error) {
       if (error.name in CUT_SHORT) box.response = { message: CUT_SHORT[error.name] };
@@ -129,7 +127,8 @@ export function codeBox({ model, local, code, request, key = request?.label, out
     change({ running: null });
   }
 
-  const { text, aside, editor, running, response } = box;
+  const { editor, running, response } = box;
+  const [text, previous] = [draft.text, draft.previous()];
   const plain = h("textarea", {
     ...UNCORRECTED,
     "aria-label": label,
@@ -161,13 +160,14 @@ export function codeBox({ model, local, code, request, key = request?.label, out
       { class: "ur-code-buttons" },
       button(request ? "Check" : "Run", run, { disabled: Boolean(running) }),
       running && button("Stop", () => running.abort()),
-      !running && text !== code.stub && button("Start again", () => swapFor(code.stub)),
-      !running && aside !== "" && button("Bring back my code", () => swapFor(aside)),
+      !running && text !== code.stub && button("Start again", () => draft.put(code.stub)),
+      !running && previous && button("Bring back my code", () => draft.put(previous)),
       waiting(box.progress, Boolean(running)),
     ),
     Boolean(response.output) && listing("Printed output", response.output),
     verdict(response),
     trouble(box.error),
+    earlierWork([draft]),
     Boolean(code.test) &&
       h("details", {}, h("summary", {}, "The test"), listing("The test", code.test)),
   );

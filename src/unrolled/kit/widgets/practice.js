@@ -10,45 +10,51 @@ import { widget } from "./widget.js";
 const MODULE = "unrolled.kit.answers";
 const keyOf = (label, seed) => `practice-${label}${seed ? `-${seed}` : ""}`;
 
-/** The seed after this one. A reader who comes back goes on from where they stopped. */
-function after(label, seed) {
-  const reached = Number(recall(keyOf(label))?.drafts?.seed);
-  if (!Number.isSafeInteger(reached) || reached <= seed) return seed + 1;
-  return reached + (recall(keyOf(label, reached))?.verdict === "right");
+/** Note the reader's place: a family's `seed`, or the `family` on show. It is no work of theirs. */
+function note(label, name, value) {
+  const stock = [recall(keyOf(label))?.drafts[name]];
+  remember(keyOf(label), { drafts: { [name]: String(value) }, stock });
 }
 
-function start({ state, redraw, signal }) {
-  const view = { at: 0, problems: state.sets.map(({ first }) => first) };
+/** Show a problem of the family at `view.at`: by default, the one where the reader left it. */
+async function turnTo(view, { state, model, redraw, signal }, wanted) {
+  const { at } = view;
+  const { label, chapter, first } = state.sets[at];
+  const left = Number(recall(keyOf(label))?.drafts.seed);
+  const seed = wanted ?? (Number.isSafeInteger(left) && left > 0 ? left : first.seed);
+  const request = { exercise: label, chapter, seed, pose: true };
+  view.error = null;
+  try {
+    if (seed === first.seed) view.problems[at] = first;
+    else {
+      view.busy.add(at);
+      queueMicrotask(redraw);
+      view.problems[at] = await ask(model, MODULE, request, { seconds: 60, signal });
+    }
+    if (wanted) note(label, "seed", seed);
+  } catch (error) {
+    view.error = error;
+    view.problems[at] ??= first;
+  }
+  view.busy.delete(at);
+  queueMicrotask(redraw);
+}
+
+function start(tools) {
+  const { sets } = tools.state;
+  const family = recall(keyOf(sets[0].label))?.drafts.family;
+  const at = sets.findIndex(({ label }) => label === family);
+  const view = { at: Math.max(at, 0), problems: [], busy: new Set() };
   onProgress((progress) => {
     view.progress = progress;
-    if (view.busy) redraw();
-  }, signal);
+    if (view.busy.size > 0) queueMicrotask(tools.redraw);
+  }, tools.signal);
+  turnTo(view, tools);
   return view;
 }
 
-function draw(tools) {
-  const { state, model, redraw, signal, root } = tools;
-  const view = tools.once("view", () => start(tools));
-  const { at, problems } = view;
-  const { label, chapter, hint } = state.sets[at];
-  const { seed, question, solution, formulas, numbers } = problems[at];
-  const change = (changes) => {
-    Object.assign(view, changes);
-    redraw();
-  };
-
-  async function another() {
-    change({ busy: true, error: null });
-    try {
-      const request = { exercise: label, chapter, seed: after(label, seed), pose: true };
-      problems[at] = await ask(model, MODULE, request, { seconds: 60, signal });
-      remember(keyOf(label), { drafts: { seed: String(request.seed) } });
-    } catch (error) {
-      view.error = error;
-    }
-    change({ busy: false });
-  }
-
+function problemView(problem, { label, chapter, hint }, tools) {
+  const { seed, question, solution, formulas, numbers } = problem;
   const key = keyOf(label, seed);
   const own = {
     ...tools,
@@ -59,12 +65,29 @@ function draw(tools) {
   const [hintButton, hintText] = folded("Hint", hint, own.local("hint", false));
   const [workButton, work] = folded("Solution", solution, own.local("solution", false));
   const [verdict, parts] = boxes(key, own, hintButton, workButton);
-  root({ "data-family": label, "data-seed": seed, "data-verdict": verdict });
+  tools.root({ "data-family": label, "data-seed": seed, "data-verdict": verdict });
+  return [h("div", { class: "ur-posed" }, typeset(question)), parts, hintText, work];
+}
 
-  const tabs = state.sets.map(({ kind, title }, i) => {
-    const props = { type: "button", "aria-pressed": i === at, onclick: () => change({ at: i }) };
+function draw(tools) {
+  const { sets } = tools.state;
+  const view = tools.once("view", () => start(tools));
+  const [problem, busy] = [view.problems[view.at], view.busy.has(view.at)];
+
+  function choose(at) {
+    view.at = at;
+    note(sets[0].label, "family", sets[at].label);
+    if (!view.problems[at] && !view.busy.has(at)) turnTo(view, tools);
+    tools.redraw();
+  }
+  const tabs = sets.map(({ kind, title }, i) => {
+    const props = { type: "button", "aria-pressed": i === view.at, onclick: () => choose(i) };
     return h("button", props, h("b", {}, `${kind}: `), title);
   });
+  const step = (name, by) =>
+    button(name, () => turnTo(view, tools, problem.seed + by), {
+      disabled: busy || problem.seed + by < 1,
+    });
   return h(
     "div",
     { class: "ur-answer" },
@@ -72,15 +95,13 @@ function draw(tools) {
     h(
       "div",
       { class: "ur-actions ur-turn" },
-      h("b", { role: "status" }, `Problem ${seed}`),
-      waiting(view.busy && view.progress, false),
-      button("Another one", another, { disabled: Boolean(view.busy) }),
+      h("b", { role: "status" }, problem ? `Problem ${problem.seed}` : "Finding your problem…"),
+      waiting(busy && view.progress, false),
+      step("Previous", -1),
+      step("Another one", 1),
     ),
-    trouble(view.error, "there is no new problem"),
-    h("div", { class: "ur-posed" }, typeset(question)),
-    parts,
-    hintText,
-    work,
+    trouble(view.error, "no other problem can be set"),
+    problem && problemView(problem, sets[view.at], tools),
   );
 }
 

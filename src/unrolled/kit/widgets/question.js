@@ -2,9 +2,10 @@
 
 import { VERBATIM } from "./controls.js";
 import { h } from "./dom.js";
+import { draftOf } from "./draft.js";
 import { parse } from "./format.js";
-import { recall, remember } from "./progress.js";
-import { agrees, ROUNDING, rough } from "./rounding.js";
+import { recall } from "./progress.js";
+import { agrees, doubtful, ROUNDING, rough } from "./rounding.js";
 import { typeset } from "./typeset.js";
 
 const LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
@@ -32,6 +33,7 @@ export function mark(question, answer) {
   );
   if (match) return judge(match);
   const [{ value, margin }] = values;
+  if (doubtful(answer, value)) return { verdict: "unread", why: [UNREAD] };
   if (rough(x, value)) {
     return { verdict: "unfinished", why: ["That is rounded too far. Keep more digits."] };
   }
@@ -39,24 +41,27 @@ export function mark(question, answer) {
   return { verdict: "wrong", why: close ? ["If you rounded, keep more digits. ", ...hint] : hint };
 }
 
+/** The draft of a question's `box`. A choice is not typed, so it is never set aside. */
+export function draftFor({ key, options = [] }, { once, redraw, signal }, box = "answer") {
+  const stock = ["", ...options.map(({ name }) => name)];
+  return once(`${key} ${box}`, () => draftOf(key, box, { stock, onChange: redraw, signal }));
+}
+
 /**
  * Remember a checked answer: a choice by its text, since its letter may change. A question that is
  * got wrong before it is got right is also marked for the review page.
  */
-export function keep(question, answer) {
+export function keep(question, answer, draft) {
   const text = question.options?.[LETTERS.indexOf(answer)].name ?? answer;
+  if (text !== draft.text) draft.type(text);
   const found = mark(question, answer).verdict;
   const verdict = found === "unread" ? "unreadable" : found;
-  const change = { drafts: { answer: text }, verdicts: { answer: verdict } };
-  if (verdict === "wrong" && recall(question.key)?.verdict !== "right") {
-    change.verdicts.review = "wrong";
-  }
-  remember(question.key, ["right", "wrong"].includes(verdict) ? { ...change, verdict } : change);
+  const missed = verdict === "wrong" && recall(question.key)?.verdict !== "right";
+  draft.mark(verdict, {
+    verdicts: missed ? { review: "wrong" } : {},
+    verdict: ["right", "wrong"].includes(verdict) ? verdict : undefined,
+  });
 }
-
-/** Remember what is typed but not checked. The last verdict on the question stands. */
-export const keepDraft = ({ key }, answer) =>
-  remember(key, { drafts: { answer }, verdicts: { answer: "" } });
 
 /** The checked answer that is remembered, as `Quiz.answers` holds it. */
 export function kept({ key, options }) {
@@ -96,7 +101,6 @@ function numberForm(question, { name, answer, draft, give, type }, blank) {
     placeholder: "A number",
     enterkeyhint: "go",
     "aria-label": `Answer to ${name.toLowerCase()}`,
-    keep: () => true,
     oninput,
   });
   return h(
@@ -111,6 +115,7 @@ function numberForm(question, { name, answer, draft, give, type }, blank) {
 /**
  * One question. `reply` has its `name` for a screen reader, a `lead` to go before the prompt, the
  * checked `answer` and the unchecked `draft`, and `give(answer)` and `type(draft)` to change them.
+ * It may have a list of `earlier` work.
  */
 export function questionView(question, reply, local) {
   const blank = local(`blank ${reply.name}`, false);
@@ -125,5 +130,6 @@ export function questionView(question, reply, local) {
       { class: "ur-feedback", role: "status" },
       verdict && [h("b", {}, VERDICTS[verdict]), h("span", {}, typeset(why))],
     ),
+    reply.earlier,
   );
 }

@@ -1,31 +1,38 @@
 import { h } from "./dom.js";
+import { earlierWork } from "./earlier.js";
 import { onKept, recall, remember } from "./progress.js";
-import { keep, keepDraft, kept, mark, questionView } from "./question.js";
+import { draftFor, keep, kept, mark, questionView } from "./question.js";
 import { widget } from "./widget.js";
 
-const quiz = widget(({ state: { questions, answers }, set, local }) => {
+const quiz = widget((tools) => {
+  const { state, set, local, root } = tools;
+  const { questions, answers } = state;
+  const drafts = questions.map((question) => draftFor(question, tools));
   const given = questions.map((_, i) => answers[i] ?? "");
   const items = questions.map((question, i) => {
     const show = (answer) => set({ answers: given.map((old, j) => (j === i ? answer : old)) });
-    const draft = local(`draft ${i}`, "");
+    const draft = drafts[i];
     const reply = {
       name: `Question ${i + 1}`,
       lead: h("b", {}, `${i + 1}. `),
       answer: given[i],
-      draft: recall(question.key)?.drafts.answer ?? draft.value,
+      draft: draft.verdict ? "" : draft.text,
+      earlier: earlierWork([draft]),
       give(answer) {
+        keep(question, answer, draft);
         show(answer);
-        draft.set("");
-        keep(question, answer);
       },
       type(text) {
-        draft.set(text);
-        keepDraft(question, text);
+        draft.type(text);
         if (given[i]) show(""); // a verdict is about what was checked
       },
     };
     return questionView(question, reply, local);
   });
+  function onclick({ target }) {
+    if (target.closest("[data-reset]")) for (const draft of drafts) draft.put("");
+  }
+  root({ onclick });
   const score = questions.filter((each, i) => mark(each, given[i])?.verdict === "right").length;
   return [items, h("div", { class: "ur-label ur-score" }, `${score} of ${items.length} right`)];
 });
@@ -47,16 +54,11 @@ function render({ model, el }) {
       "answers",
       questions.map((question, i) => kept(question) ?? opening[i] ?? ""),
     );
-  function reset({ target }) {
-    if (!target.closest("[data-reset]")) return;
-    for (const question of questions) if (recall(question.key)) keepDraft(question, "");
-  }
 
   questions.forEach(markAgain);
   if (questions.some(({ key }) => recall(key))) restore();
   const leaving = new AbortController();
   onKept(restore, leaving.signal);
-  el.addEventListener("click", reset, { capture: true, signal: leaving.signal });
   const remove = quiz.render({ model, el });
   return () => {
     leaving.abort();

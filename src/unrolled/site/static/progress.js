@@ -1,4 +1,5 @@
-// Shows in the sidebar how far each page is done, and tells the reader when work cannot be saved.
+// Shows in the sidebar how far each page is done, with Export and Import, and tells the reader
+// when work cannot be saved.
 (() => {
   const progress = globalThis.unrolledProgress;
   const root = new URL("..", document.currentScript.src);
@@ -36,6 +37,19 @@
     }
   }
 
+  function showFiles() {
+    const [files, status] = [element("div", "progress-files"), element("div", "")];
+    const say = (sentence) => status.replaceChildren(sentence);
+    const [save, load] = ["Export", "Import"].map((name) => element("button", "", name));
+    save.addEventListener("click", () => say(progress.exportFile()));
+    load.addEventListener("click", () => progress.chooseFile(say));
+    status.setAttribute("role", "status");
+    files.setAttribute("role", "group");
+    files.setAttribute("aria-label", "Your work");
+    files.append(element("span", "", "Your work"), save, load, status);
+    document.querySelector("nav.bd-links")?.before(files);
+  }
+
   const told = new Set();
   function tell(sentence) {
     if (told.has(sentence)) return;
@@ -50,6 +64,7 @@
   }
 
   showTallies();
+  showFiles();
   progress.onChange(showTallies);
   progress.onTrouble(tell);
 })();
