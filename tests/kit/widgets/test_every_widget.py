@@ -13,6 +13,12 @@ DRIVE = Path(__file__).with_name("drive.js")
 WIDTHS = {"wide": 780, "phone": 320}  # what fits the narrowest phone fits the others
 SCREEN = 600  # what the site's header leaves of a phone that is 667 pixels high
 HTML = "<img src=x onerror=alert(1)>"
+# Reset puts back everything but the list of what it has set aside.
+WITHOUT_EARLIER_WORK = """root => {
+  const copy = root.cloneNode(true);
+  for (const list of copy.querySelectorAll(".ur-earlier")) list.remove();
+  return copy.textContent;
+}"""
 NONSENSE = ["", " ", "-", "1/0", "1e999", "-9", "0", "constructor", "é 猫 🐈", "W" * 300, HTML]
 NONSENSE += ["<script>", "a " * 150, "i" * 300]
 NEXT_FRAME = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
@@ -75,7 +81,7 @@ def test_every_preset_draws_and_reset_returns(cls, view):
 
 
 def test_every_control_survives_its_extremes_and_nonsense(cls, phone):
-    opening = phone.settings(), phone.root.text_content()
+    opening = phone.settings(), phone.root.evaluate(WITHOUT_EARLIER_WORK)
     result = phone.call(DRIVE, "useEveryControl", NONSENSE)
     assert result["faults"] == []
     for name, limits in phone.widget._kit["limits"].items():
@@ -87,7 +93,7 @@ def test_every_control_survives_its_extremes_and_nonsense(cls, phone):
             assert set(values) == set(limits["options"]), name
         if "min" in limits and not limits["whole"]:  # a count may stop at the length of a text
             assert (np.min(values), np.max(values)) == (limits["min"], limits["max"]), name
-    assert (reset(phone).settings(), phone.root.text_content()) == opening
+    assert (reset(phone).settings(), phone.root.evaluate(WITHOUT_EARLIER_WORK)) == opening
 
 
 def awkward(rng, limits, like):

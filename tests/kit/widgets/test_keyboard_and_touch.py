@@ -7,7 +7,8 @@ from unrolled.site.widget_preview import Preview, widget_names
 from unrolled.widgets import GateTrace, OuterProduct, Quiz, Softmax
 
 CONTROLS = ":is(input, textarea, select, button, [role=slider], [role=button])"
-USABLE = f"{CONTROLS}:not([aria-pressed=true], [aria-disabled=true], .ur-footer *)"
+FOLDED = ".ur-earlier li *"
+USABLE = f"{CONTROLS}:not([aria-pressed=true], [aria-disabled=true], .ur-footer *, {FOLDED})"
 OPENINGS = {"JacobianDecay": "transient", "ScheduledSampling": "schedule"}  # with every control
 
 # The kind of a control, and whether it has room to go up.
@@ -76,7 +77,7 @@ def test_tab_reaches_every_control_and_leaves(phone):
           main.addEventListener("focusin", ({ target }) => reached.add(target));
         }"""
     )
-    stops = phone.root.locator(f"{CONTROLS}, [data-scrolls]")
+    stops = phone.root.locator(f"{CONTROLS}:not({FOLDED}), [data-scrolls], summary")
     for _ in range(stops.count() + 1):
         phone.page.keyboard.press("Tab")
     assert stops.evaluate_all("all => all.every(each => reached.has(each))")

@@ -95,8 +95,10 @@ def test_a_right_answer_survives_a_space_typed_in_an_older_tab(keeping, exercise
     write_unheard(view, exercise.label, drafts={name: "passed"}, verdicts={name: "right"})
     box.press("Space")
     reload(view)
-    view.root.get_by_text("Your earlier work (1)").click()
-    press(view, "Put back")
+    view.root.get_by_text("Your earlier work (1)").press("Enter")
+    for key in ("Tab", "Enter"):
+        view.page.keyboard.press(key)
+    expect(view.root.locator("li", has_text="passed").get_by_role("button")).to_be_focused()
     expect(box).to_have_value("passed")
     assert view.faults() == []
 

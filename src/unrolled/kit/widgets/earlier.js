@@ -1,6 +1,5 @@
 // The folded list of what has been set aside from a widget's boxes.
 
-import { button } from "./controls.js";
 import { h } from "./dom.js";
 
 /** One set-aside text, as it was typed, below its `heading`. */
@@ -21,8 +20,14 @@ export const earlierList = (items) =>
 export function earlierWork(drafts, labels = []) {
   const items = drafts.flatMap((draft, i) =>
     draft.earlier().map((text) => {
-      const putBack = button("Put back", () => draft.put(text), { disabled: text === draft.text });
-      return earlierText([putBack, labels[i]], text);
+      function onclick({ currentTarget }) {
+        const list = currentTarget.closest("ul");
+        draft.put(text);
+        // What the box held joins the list, so this text's button may have moved.
+        list.querySelector(`[data-draft="${i}"][aria-disabled=true]`)?.focus();
+      }
+      const props = { type: "button", "data-draft": i, "aria-disabled": text === draft.text };
+      return earlierText([h("button", { ...props, onclick }, "Put back"), labels[i]], text);
     }),
   );
   return earlierList(items);
