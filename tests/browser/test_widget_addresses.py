@@ -88,6 +88,7 @@ def test_a_link_shows_what_it_changed_and_back_returns_to_it(visit, name):
     for screen, (width, height) in SCREENS.items():
         page.set_viewport_size({"width": width, "height": height})
         page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+        page.wait_for_function("document.getAnimations().length === 0")  # the sidebar slides away
         for link, target in zip(links, LINKS[name], strict=True):
             link.evaluate("it => it.scrollIntoView({ block: 'center', behavior: 'instant' })")
             page.evaluate(NOTE)
@@ -174,3 +175,10 @@ def test_back_to_the_text_goes_when_the_widget_leaves_the_screen(visit):
     expect(back).to_be_visible()
     page.evaluate("scrollTo({ top: 0, behavior: 'instant' })")
     expect(back).to_have_count(0)
+
+
+def test_an_address_shows_the_part_that_its_settings_change(visit):
+    page = visit("09-scheduled-sampling", "#ScheduledSampling;mistake=15", "phone")
+    widget = page.locator("[data-widget]:focus")
+    expect(widget.locator("text", has_text="slip").last).to_be_in_viewport()
+    expect(widget.locator(".ur-say")).to_be_in_viewport(ratio=1)

@@ -1,7 +1,7 @@
 // Keeps a widget's settings in the page's address: "#Gates;f=0.5&GateTrace.quotes".
 // A link to a section takes the fragment for itself, so `history.state.widgets` holds them too.
 
-import { reveal } from "./reveal.js";
+import { results, reveal } from "./reveal.js";
 import { readSettings, same, writeSettings } from "./settings.js";
 
 const PAUSE = 300; // milliseconds between writes: WebKit throws after 100 in 10 seconds
@@ -24,7 +24,8 @@ export function keepAddress(root, kit, state, apply, signal) {
   const place = [...document.querySelectorAll(`[data-widget="${kit.name}"]`)].indexOf(root);
   const id = place > 0 ? `${kit.name}-${place + 1}` : kit.name;
   const recorded = () => history.state?.widgets?.[id];
-  const show = () => reveal(root);
+  let before; // what the widget showed until the address was read
+  const show = () => reveal(root, before);
   let timer = null;
 
   function record(settings, address) {
@@ -55,6 +56,7 @@ export function keepAddress(root, kit, state, apply, signal) {
     const [parts, isNew] = [named(), recorded() === undefined];
     const text = recorded() ?? parts.get(id);
     const settings = text === undefined ? state : readSettings(kit, text);
+    before = results(root);
     if (isNew) record(settings); // first, or applying them would rewrite the others' parts too soon
     if (Object.keys(kit.limits).some((key) => !same(settings[key], state[key]))) apply(settings);
     return isNew && parts.keys().next().value === id && !history.state.place;
