@@ -49,7 +49,7 @@ def test_a_number_can_be_written_in_many_ways(show):
     for text in ["−0.125", " -1/8 ", "-1.25e-1", "-.125", "−1.25 × 10^-1", "-12.5%"]:
         enter(item, text)
         assert marked(item) == ("right", "So."), text
-    for text in ["an eighth", "1/0", "-0,125", "1 2", "<b>1</b>"]:
+    for text in ["an eighth", "1/0", "-0,125", "-1,250", "1 2", "<b>1</b>"]:
         enter(item, text)
         assert marked(item)[0] == "unread", text
     enter(item, "7")
@@ -76,7 +76,7 @@ def test_one_stated_rule_says_how_far_a_number_may_be_rounded(show):
         3325.26: {"3330": "right", "3325": "right", "3300": "unfinished"},
         1e-20: {"1e-20": "right", "0": "wrong"},
         0.0: {"0": "right", "0.001": "wrong"},
-        2480.0: {"2480": "right", "2481": "wrong"},
+        2480.0: {"2480": "right", "2,480": "right", "2481": "wrong", "2,481": "wrong"},
         27: {"27.0": "right", "27.01": "wrong"},
     }
     view = show(Quiz([*(number(right=value) for value in cases), number(tolerance=0.01)]))

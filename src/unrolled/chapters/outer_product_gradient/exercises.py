@@ -61,6 +61,7 @@ def lookup_backward(ids: Ids, G: Array, V: int) -> Array:
 
 
 def _test(lookup_backward: Function) -> Passed:
+    assert "at" not in lookup_backward.__code__.co_names, "Write the loop that np.add.at hides."
     rng = np.random.default_rng(0)
     ids, E = rng.integers(5, size=8), rng.normal(size=(5, 3))
     G = np.cos(E[ids])
