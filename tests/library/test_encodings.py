@@ -78,3 +78,8 @@ def test_a_wrong_or_unknown_encoding(saved, content, encoding, cause):
     with pytest.raises(ValueError, match=cause) as caught:
         ur.read_text(saved(content), encoding=encoding)
     assert type(caught.value) is ValueError
+
+
+def test_damaged_utf8_is_not_taken_for_an_older_encoding(saved):
+    with pytest.raises(ValueError, match=r"damaged byte.*encoding="):
+        ur.read_text(saved(DAMAGED))

@@ -48,6 +48,11 @@ def _detect(path: Path, data: bytes) -> str:
     found = chardet.detect(data, max_bytes=MAX_BYTES, prefer_superset=True, no_match_encoding=None)
     if not (found["encoding"] and found["confidence"]):
         raise _not_text(path, "an encoding that could not be found")
+    if not found["encoding"].lower().startswith("utf"):
+        # Damaged UTF-8 passes for an older encoding, in which each of its letters would be wrong.
+        letters = data.decode("utf-8", "replace")
+        if len(letters) - len(letters.encode("ascii", "ignore")) > 2 * letters.count("\ufffd"):
+            raise _not_text(path, 'UTF-8 with a damaged byte, which encoding="utf-8" will find')
     return found["encoding"]
 
 

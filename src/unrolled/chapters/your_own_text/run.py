@@ -6,6 +6,7 @@ Run All scrolls to the last cell, and only a cell that runs can say there what w
 """
 
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -19,6 +20,7 @@ class Run:
         self._source = source
         self._made: dict[str, object] = {}  # each result's source, in the order of making
         self._error = ""
+        self._warnings: list[str] = []
 
     @contextmanager
     def making(self, result: str) -> Iterator[None]:
@@ -40,6 +42,20 @@ class Run:
         if not (ready or quiet):
             _say(self._error or NOT_YET.format(result))
         return ready
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Make the "text", and show any warning about it without Python's file name and line."""
+        with warnings.catch_warnings(record=True) as caught, self.making("text"):
+            warnings.simplefilter("always", UserWarning)
+            yield
+        self._warnings = [] if self._error else [str(warning.message) for warning in caught]
+        self.show_warnings()
+
+    def show_warnings(self) -> None:
+        """Show the warnings about the text."""
+        for warning in self._warnings:
+            _say(f"Warning: {warning}")
 
 
 def _say(sentence: str) -> None:
