@@ -13,10 +13,10 @@ book: .venv/has-book  ## run every notebook and write the site to _build/html
 	$(PY) -m unrolled.site.build
 
 pdf: book chromium  ## print the book to _build/unrolled.pdf, zip its figures, and add both to the site
-	$(PY) -m unrolled.site.paper
+	$(PY) -m tools.pdf
 
 page: chromium  ## build one page and take screenshots of it: make page PAGE=07-bptt
-	$(PY) -m unrolled.site.preview "$(PAGE)"
+	$(PY) -m tools.preview "$(PAGE)"
 
 lab: .venv/has-book  ## open the chapters as notebooks
 	$(PY) -m unrolled lab book --allow-root $(LAB_OPTIONS)
@@ -42,7 +42,7 @@ compare: .venv/has-torch  ## test every layer against PyTorch
 	$(PY) -m pytest tests/compare
 
 pythons: .venv/has-tools  ## test the library on the oldest and the newest Python that it claims
-	$(PY) .ci/pythons.py
+	$(PY) -m tools.pythons
 
 bench: book .venv/has-torch chromium  ## the speed and memory figures
 	@failed=0; for script in benchmarks/[!_]*.py; do \
@@ -58,10 +58,10 @@ binder: chromium  ## replay Binder's install steps in a clean environment, and r
 	$(PY) -m pytest tests/browser/test_lab.py --replay-binder
 
 chromium: .venv/has-tools
-	@$(PY) -m unrolled.site.chromium
+	@$(PY) -m tools.chromium
 
 drivers: .venv/has-tools
-	@$(PY) -m unrolled.site.engines
+	@$(PY) -m tools.engines
 
 clean:
 	rm -rf _build

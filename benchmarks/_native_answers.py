@@ -3,7 +3,7 @@
 import json
 import sys
 
-from unrolled.kit.answers import respond
+from unrolled.exercises.formula_box import respond
 
 for line in sys.stdin:
     print(json.dumps(respond(json.loads(line))), flush=True)

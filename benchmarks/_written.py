@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from unrolled.checks import CheckFailed, Forward, check_formula
-from unrolled.checks.outcome import Passed
-from unrolled.kit.exercises import find
+from unrolled.checks.verdict import Passed
+from unrolled.exercises import find
 
 SETS = sorted(Path(__file__).with_name("written").glob("*.json"))
 COLUMNS = ["read", "right, called wrong", "right, called unfinished", "wrong, not caught"]

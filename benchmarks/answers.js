@@ -9,7 +9,7 @@ async (requests) => {
   const answers = [];
   for (const request of requests) {
     const start = performance.now();
-    const { verdict } = await unrolledPython.call("unrolled.kit.answers", request);
+    const { verdict } = await unrolledPython.call("unrolled.exercises.formula_box", request);
     answers.push([verdict, (performance.now() - start) / 1000]);
   }
   hear(observer.takeRecords());

@@ -22,8 +22,9 @@ from threading import Thread
 
 from playwright.sync_api import Playwright, sync_playwright
 
-from unrolled.kit.exercises import Derive, every
-from unrolled.site import chromium, extension
+from tools import chromium
+from unrolled.exercises import Derive, every
+from unrolled.site import extension
 from unrolled.site.python.publish import publish
 
 ROUNDS = 5

@@ -17,9 +17,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from playwright.sync_api import Browser, sync_playwright
 
+from tools import chromium
+from tools.widget_preview import Preview
 from unrolled.chapters.vanishing_gradients.widget import MATRICES, NOISE, UNITS, JacobianDecay
-from unrolled.site import chromium
-from unrolled.site.widget_preview import Preview
 
 SCALES = np.geomspace(0.2, 6, 20).round(2).tolist()
 BUDGET, AIM = 16, 10  # milliseconds, and times faster

@@ -16,7 +16,7 @@ import yaml
 from _released import ROOT, checkout
 from playwright.sync_api import Browser, sync_playwright
 
-from unrolled.site import chromium
+from tools import chromium
 
 CHAPTERS = ["07-bptt", "11-lstm-gru"]
 ROUNDS, BUDGET = 5, 1 / 3

@@ -15,10 +15,10 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import Browser, sync_playwright
 
+from tools import chromium
+from tools.widget_preview import Preview, widget_names
 from unrolled import widgets
-from unrolled.kit.widgets.base import Widget
-from unrolled.site import chromium
-from unrolled.site.widget_preview import Preview, widget_names
+from unrolled.widgets.base import Widget
 
 BUDGET = 16  # milliseconds
 REDRAWS, PAGES = 400, 5

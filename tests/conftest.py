@@ -51,7 +51,7 @@ def browser():
     """One Chromium for every test. The library's tests run without Playwright."""
     from playwright.sync_api import sync_playwright
 
-    from unrolled.site import chromium
+    from tools import chromium
 
     with sync_playwright() as playwright:
         browser = chromium.launch(playwright)
@@ -84,7 +84,7 @@ def run_build():
 @pytest.fixture(scope="session")
 def sample_site(repository, run_build, tmp_path_factory):
     """The site of tests/book/sample, a page with one of everything."""
-    from unrolled.site.preview import make_book  # the library's tests run without Sphinx
+    from tools.preview import make_book  # the library's tests run without Sphinx
 
     folder, sample = tmp_path_factory.mktemp("sample"), repository / "tests/book/sample"
     make_book(folder, repository, {"42-sample": (sample / "42-sample.md").read_text("utf-8")})
@@ -105,7 +105,7 @@ def dockerfile(repository):
 @pytest.fixture
 def show(browser):
     """`show(widget, width=780, dark=False)` mounts a widget alone and gives its `Preview`."""
-    from unrolled.site.widget_preview import Preview
+    from tools.widget_preview import Preview
 
     views = []
 

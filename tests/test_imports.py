@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import unrolled
-from unrolled.kit.folders import folder_name
+from unrolled._folders import folder_name
 
 ROOT = Path(unrolled.__file__).parent
 BOOK = Path(__file__).resolve().parents[1] / "book"

@@ -1,10 +1,8 @@
 """The NumPy library under *Unrolled*, a textbook on recurrent networks."""
 
-import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from unrolled._moved import OldNames
 from unrolled.data import read_text
 from unrolled.models import gradient_reach, load_model
 from unrolled.nn import GRU, LSTM, RNN, cross_entropy
@@ -26,8 +24,6 @@ __all__ = [
     "read_text",
     "train_language_model",
 ]
-
-sys.meta_path.insert(0, OldNames())
 
 
 def __getattr__(name: str) -> Any:

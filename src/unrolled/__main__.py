@@ -9,8 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from unrolled.site.launch import can_launch, launch
-from unrolled.site.sources import holds_sources
+from unrolled.notebooks.launch import can_launch, launch
+from unrolled.notebooks.sources import holds_sources
 
 DEFAULT_FOLDER = "unrolled-notebooks"
 
@@ -20,7 +20,7 @@ def _count(names: list[str]) -> str:
 
 
 def notebooks(folder: Path) -> None:
-    from unrolled.site.export import export  # slow to load, and grading does without it
+    from unrolled.notebooks.export import export  # slow to load, and grading does without it
 
     try:
         written, same, different = export(folder)

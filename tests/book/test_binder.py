@@ -8,8 +8,8 @@ import nbformat
 import pytest
 from bs4 import BeautifulSoup
 
-from unrolled.site.binder import git_remote, launch_url, pip_url
-from unrolled.site.preview import make_book
+from tools.preview import make_book
+from unrolled.notebooks.binder import git_remote, launch_url, pip_url
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,8 @@ from bs4 import BeautifulSoup
 from jupyter_book.config import get_final_config, validate_yaml
 from nbclient import NotebookClient
 
+from tools.preview import make_book
 from unrolled.site.download import as_notebook
-from unrolled.site.preview import make_book
 
 HEADER = (
     "---\njupytext: {text_representation: {extension: .md, format_name: myst}}\n"

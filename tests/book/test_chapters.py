@@ -10,7 +10,7 @@ import pytest
 from bs4 import BeautifulSoup
 from nbclient import NotebookClient
 
-from unrolled.site.sources import chapter_number, pages
+from unrolled.notebooks.sources import chapter_number, pages
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = pages(ROOT / "_toc.yml")

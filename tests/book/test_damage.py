@@ -4,9 +4,9 @@ import importlib
 
 import pytest
 
+from unrolled._folders import modules
 from unrolled.checks import CheckFailed, Equation
 from unrolled.checks.tree import Node
-from unrolled.kit.folders import modules
 
 ONE, TWO, LARGE = (Node("number", text=text) for text in ("1", "2", "12345.678"))
 

@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import jupytext
 import pytest
 
-from unrolled.site.lab import ChapterManager
-from unrolled.site.notebook import link_citations, restore_citations
-from unrolled.site.outline import read_book
+from unrolled.notebooks.lab import ChapterManager
+from unrolled.notebooks.outline import read_book
+from unrolled.notebooks.standalone import link_citations, restore_citations
 
 CODE_CELL = re.compile(r"```\{code-cell\}.*?\n```\n", re.S)
 REFERENCES = r"""

@@ -6,9 +6,9 @@ from importlib import import_module
 
 import pytest
 
+from unrolled._folders import modules
 from unrolled.checks import CheckFailed, Equation, Forward
 from unrolled.checks.tree import EACH, walk
-from unrolled.kit.folders import modules
 
 SQUARE = Forward("y = x^2", inputs={"x": "1"})
 FALSE = r"\frac{\partial y}{\partial x} = x"
@@ -43,7 +43,7 @@ import sys
 from importlib import import_module
 from unrolled.checks import Equation, verify
 from unrolled.checks.tree import EACH, walk
-from unrolled.kit.folders import modules
+from unrolled._folders import modules
 
 verify.verify = lambda *_: sys.exit("showing reached the checker")
 for module in modules("*equations.py"):

@@ -21,7 +21,8 @@ from pathlib import Path
 import pytest
 from jupyter_client.blocking import BlockingKernelClient
 
-from unrolled.site import chromium, inspection
+from tools import chromium
+from unrolled.paper import ready
 
 PATIENCE = 180_000  # milliseconds
 RUN_ALL = Path(__file__).with_name("run_all.js").read_text(encoding="utf-8")
@@ -58,7 +59,7 @@ def visit(browser):
         opened.append((page, chromium.watch(page)))
         page.set_default_timeout(120_000)
         page.goto(url)
-        inspection.settle(page)
+        ready.settle(page)
         return page
 
     yield visit

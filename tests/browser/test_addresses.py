@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from unrolled.site import inspection
-from unrolled.site.sources import pages
+from unrolled.notebooks.sources import pages
+from unrolled.paper import ready
 
 NAMES = [Path(page).name for page in pages(Path(__file__).resolve().parents[2] / "_toc.yml")]
 # Follows each anchor in turn, and gives those that are not then in view, unfolded and focused.
@@ -67,7 +67,7 @@ def test_each_link_lands_on_its_target_and_back_on_the_same_line(chapter, site, 
         with page.expect_navigation():
             link.press("Enter")
         page.go_back()  # Playwright's Chromium has no back-forward cache
-        inspection.settle(page)
+        ready.settle(page)
         assert link.evaluate(TOP) == pytest.approx(before, abs=2)
 
 
@@ -77,7 +77,7 @@ def test_a_reload_keeps_the_line(chapter):
     line.evaluate(CENTRE)
     before = line.evaluate(TOP)
     page.reload()
-    inspection.settle(page)
+    ready.settle(page)
     assert line.evaluate(TOP) == pytest.approx(before, abs=2)
 
 

@@ -10,14 +10,14 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from unrolled.kit import answers, running
-from unrolled.kit.exercises import ByHand, Code, Derive, every, find
-from unrolled.kit.folders import folder_name
-from unrolled.site import chromium, inspection
+from tools import chromium
+from unrolled._folders import folder_name
+from unrolled.exercises import ByHand, Code, Derive, code_box, every, find, formula_box
+from unrolled.paper import ready
 
 ROOT = Path(__file__).resolve().parents[2]
 CHAPTERS = sorted(path.stem for path in ROOT.glob("book/[0-9]*.md"))
-BREAKS = json.loads((ROOT / "tests/book/breaks.json").read_bytes())
+BREAKS = json.loads((ROOT / "tests/exercises/breaks.json").read_bytes())
 PATIENCE = 120_000  # milliseconds
 PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobile": True}
 SPOIL = """
@@ -40,7 +40,7 @@ def visit(browser):
         opened.append((page, chromium.watch(page)))
         page.on("request", lambda it: "/_static/python/" in it.url and runtime.append(it.url))
         page.goto(f"{base}/book/{chapter}.html")
-        inspection.settle(page)
+        ready.settle(page)
         return page, runtime
 
     yield visit
@@ -110,7 +110,9 @@ def answer_formulas(box, exercise, chapter):
         button(box, "Check").press("Enter")
         expect_verdict(box, verdict)
         for line, (left, text) in zip(lines, texts.items(), strict=True):
-            there = native(answers, exercise=exercise.label, chapter=chapter, left=left, text=text)
+            there = native(
+                formula_box, exercise=exercise.label, chapter=chapter, left=left, text=text
+            )
             assert there["verdict"] == verdict
             expect_verdict(line, verdict)
             expect_message(line, there["message"])
@@ -124,7 +126,7 @@ def answer_code(box, exercise, chapter):
     expect(box.locator("textarea")).to_have_value(exercise.stub)
     for source, verdict in [(exercise.answer + spoil, "wrong"), (exercise.answer, "right")]:
         write(box, source)
-        there = native(running, label=exercise.label, chapter=chapter, source=source)
+        there = native(code_box, label=exercise.label, chapter=chapter, source=source)
         assert run(box) == there["verdict"] == verdict, box.inner_text()
         assert "Error" not in there["message"] + box.locator(".ur-verdict").inner_text()
 
@@ -134,7 +136,7 @@ def break_the_check(box, old, new):
     built = box.get_by_role("group", name="Printed output").inner_text()
     for text, fails in [(source, False), (source.replace(old, new), True)]:
         write(box, text)
-        there = native(running, source=text)
+        there = native(code_box, source=text)
         assert run(box, "Run") == there["verdict"], box.inner_text()
         assert (there["verdict"] == "wrong") == fails
         if fails:
@@ -204,7 +206,7 @@ def test_the_code_box_survives_what_a_reader_does_to_it(visit, site):
     expect_text(exercise.stub)
     runtime.clear()
     page.reload()
-    inspection.settle(page)
+    ready.settle(page)
     button(box, "Bring back my code").click()
     expect(box.locator("textarea")).to_have_value(exercise.answer)
     assert runtime == []
@@ -234,7 +236,7 @@ def test_a_student_on_a_phone_mends_a_transpose_and_keeps_the_tick(visit, served
 
     runtime.clear()
     page.reload()
-    inspection.settle(page)
+    ready.settle(page)
     expect_verdict(box, "right")
     expect(line).to_have_value("W_h^T δ_1")
     expect(box.locator(".ur-verdict").first).to_contain_text("✓")

@@ -8,8 +8,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from playwright.sync_api import expect
 
-from unrolled.site.sources import pages
-from unrolled.site.widget_preview import widget_names
+from tools.widget_preview import widget_names
+from unrolled.notebooks.sources import pages
 
 ROOT = Path(__file__).resolve().parents[2]
 NOTEBOOK = "book/index.md"

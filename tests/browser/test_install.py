@@ -17,9 +17,9 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from unrolled.site import chromium
-from unrolled.site.sources import pages
-from unrolled.site.widget_preview import Preview, widget_names
+from tools import chromium
+from tools.widget_preview import Preview, widget_names
+from unrolled.notebooks.sources import pages
 
 pytestmark = pytest.mark.slow
 PATIENCE = 180_000  # milliseconds

@@ -11,10 +11,10 @@ from bs4 import BeautifulSoup
 from PIL import Image
 from pypdf import PdfReader
 
+from tools.widget_preview import widget_names
+from unrolled.notebooks.sources import pages
+from unrolled.paper.pictures import UNPICTURED
 from unrolled.site.download import FIGURES, PDF
-from unrolled.site.paper.pictures import UNPICTURED
-from unrolled.site.sources import pages
-from unrolled.site.widget_preview import widget_names
 
 
 def letters(text):

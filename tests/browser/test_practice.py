@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from unrolled.kit.problems import families
-from unrolled.site import inspection
+from unrolled.exercises import families
+from unrolled.paper import ready
 
 PATIENCE = {"timeout": 120_000}  # milliseconds
 
@@ -22,7 +22,7 @@ def test_the_page_sets_the_problem_that_python_does_and_a_reader_comes_back_to_i
     answers = list(family.problem(3).exercise.worked.values())
     widget.get_by_role("textbox").first.fill(answers[0])
     page.reload()
-    inspection.settle(page)
+    ready.settle(page)
     expect(widget).to_have_attribute("data-seed", "3", **PATIENCE)
     expect(widget.get_by_role("textbox").first).to_have_value(answers[0])
     for box, answer in zip(widget.get_by_role("textbox").all(), answers, strict=True):

@@ -8,11 +8,11 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tools import chromium, inspection
+from tools.preview import make_book
 from unrolled.chapters.review.missed import Missed
-from unrolled.kit.widgets.quiz import load_questions
-from unrolled.site import chromium, inspection
-from unrolled.site.preview import make_book
 from unrolled.widgets import Number
+from unrolled.widgets.quiz import load_questions
 
 SAMPLE = Path(__file__).with_name("progress-format-1.json").read_text(encoding="utf-8")
 PREFIX, LABEL = "unrolled-progress:", "ex-bptt-negative-weight"

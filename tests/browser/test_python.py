@@ -13,12 +13,11 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from unrolled.kit import answers
-from unrolled.kit.exercises import every
-from unrolled.site import chromium
+from tools import chromium
+from unrolled.exercises import every, formula_box
 
 PAGE = "book/42-sample.html"
-RUNNING = "unrolled.kit.running"
+RUNNING = "unrolled.exercises.code_box"
 ENDLESS = "sum(iter(int, 1))"  # a loop inside C, which only the end of the worker can stop
 LACKS_TRANSPOSE = {
     "chapter": "bptt",
@@ -73,8 +72,8 @@ def test_a_formula_is_checked_from_few_files_and_with_progress(browser, served, 
         page.evaluate(
             "() => { window.heard = []; unrolledPython.onProgress((it) => heard.push(it)) }"
         )
-        response = call(page, "unrolled.kit.answers", LACKS_TRANSPOSE)
-        assert response == answers.respond(LACKS_TRANSPOSE)
+        response = call(page, "unrolled.exercises.formula_box", LACKS_TRANSPOSE)
+        assert response == formula_box.respond(LACKS_TRANSPOSE)
         assert response["slip"] == "transpose"
 
         heard = page.evaluate("heard")
@@ -89,7 +88,7 @@ def test_a_formula_is_checked_from_few_files_and_with_progress(browser, served, 
         # The files are kept, so a stopped Python starts again with the network gone.
         page.context.set_offline(True)
         assert call(page, RUNNING, {"source": ENDLESS}, seconds=0.1)["name"] == "TimedOut"
-        every_chapter = "from unrolled.kit.exercises import every\nlen(every())"
+        every_chapter = "from unrolled.exercises.kinds import every\nlen(every())"
         assert printed(page, every_chapter) == str(len(every()))
         assert printed(page, "import importlib.util as u; print(u.find_spec('sympy'))") == "None"
     assert page.problems == []
@@ -147,7 +146,7 @@ def test_decimal_is_in_c_and_nothing_of_ours_is_compiled_at_the_start(page):
 def test_code_adds_sympy_and_the_rest_of_the_library(page):
     source = """
 import numpy as np, sympy as sp, tqdm, unrolled as ur
-from unrolled.kit.exercises import Code, every
+from unrolled.exercises import Code, every
 np.testing.assert_allclose(np.fft.fft([1, 1]), [2, 0])
 x = sp.Symbol("x")
 ur.check_equal(sp.tanh(x).diff(x), sp.simplify(1 / sp.cosh(x) ** 2))

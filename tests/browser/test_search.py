@@ -9,7 +9,7 @@ from axe_playwright_python.sync_playwright import Axe
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
-from unrolled.site import chromium
+from tools import chromium
 
 QUERIES = tomllib.loads(Path(__file__).with_name("search-queries.toml").read_text("utf-8"))
 FIELD, STATUS, LINKS = "input[type=search]:visible", ".search-results [role=status]", "li a"

@@ -7,7 +7,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from unrolled.site import inspection
+from tools import inspection
+from unrolled.paper import ready
 from unrolled.site.contents import pages
 
 PAGES = pages(Path(__file__).resolve().parents[2] / "_toc.yml")
@@ -89,7 +90,7 @@ def serious_for_axe(page):
 @pytest.mark.parametrize("name", PAGES)
 def test_a_page_is_typeset_and_its_widgets_respond(visit, base, name):
     page = visit(f"{base}/{name}.html")
-    inspection.unfold(page)
+    ready.unfold(page)
     assert inspection.faults(page) == []
     expect(page.locator("article .math:not(:has(math))")).to_have_count(0)
     if base.startswith("file:"):  # it finds the same when served
@@ -110,7 +111,7 @@ def test_a_page_is_typeset_and_its_widgets_respond(visit, base, name):
 def test_a_page_fits_a_phone_and_is_legible_in_the_dark(visit, site, name):
     page = visit(f"{site.as_uri()}/{name}.html", width=375, theme="dark")
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
-    inspection.unfold(page)
+    ready.unfold(page)
     assert inspection.faults(page) == []
     assert serious_for_axe(page) == []
 

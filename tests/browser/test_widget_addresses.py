@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from unrolled.site import chromium
+from tools import chromium
 
 BOOK = Path(__file__).resolve().parents[2] / "book"
 LINK = re.compile(r"\]\(#([A-Z]\w*\.[\w-]+)\)")

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from unrolled._folders import modules
 from unrolled.checks import CheckFailed, Equation, Forward, check_formula, formula
-from unrolled.checks.outcome import Passed, Waiting
 from unrolled.checks.spellings import FUNCTIONS, SIGNS, WORDS
-from unrolled.kit.folders import modules
+from unrolled.checks.verdict import Passed, Waiting
 
 CASES = json.loads(Path(__file__).with_name("formula-cases.json").read_text("utf-8"))
 # Each habit has a pattern in the book's LaTeX, and the ways in which others write it.

@@ -3,7 +3,7 @@ import pytest
 import sympy as sp
 
 from unrolled import CheckFailed, check_equal
-from unrolled.checks.outcome import Passed
+from unrolled.checks.verdict import Passed
 
 a, b = sp.symbols("a b")
 M, N = sp.MatrixSymbol("M", 2, 3), sp.MatrixSymbol("N", 3, 2)

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from unrolled.checks import CheckFailed, Forward, check_formula
-from unrolled.checks.outcome import Passed, Unfinished
+from unrolled.checks.verdict import Passed, Unfinished
 from unrolled.checks.verify import Point
-from unrolled.kit.exercises import find
+from unrolled.exercises import find
 
 RNN = Forward(
     r"""

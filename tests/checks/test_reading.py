@@ -10,7 +10,7 @@ import pytest
 
 from unrolled.checks import CheckFailed, Forward, check_formula
 from unrolled.checks.formula import preview
-from unrolled.checks.outcome import Ambiguous, Passed, Unreadable
+from unrolled.checks.verdict import Ambiguous, Passed, Unreadable
 
 CASES = json.loads(Path(__file__).with_name("formula-cases.json").read_text("utf-8"))
 KINDS = {

@@ -8,7 +8,7 @@ import sympy as sp
 
 from unrolled import CheckFailed, check_equal, check_gradient
 from unrolled.checks import Forward, attempt, check_formula
-from unrolled.checks.outcome import Passed, Waiting
+from unrolled.checks.verdict import Passed, Waiting
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from nbclient import NotebookClient
 
 from unrolled.chapters.your_own_model.live import PRINTED
 from unrolled.chapters.your_own_model.studies import pretrained_reach
-from unrolled.kit.studies.replay import replay
+from unrolled.experiments.replay import replay
 from unrolled.pytorch import gradient_reach
 
 PAGE = Path(__file__).parents[2] / "book/18-your-own-model.md"

@@ -13,8 +13,8 @@ import pytest
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
-from unrolled.kit.widgets.bundle import bundle
-from unrolled.site import engines, inspection
+from tools import engines, inspection
+from unrolled.widgets.bundle import bundle
 
 HERE = Path(__file__).parent
 PATIENCE = 120  # seconds

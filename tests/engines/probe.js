@@ -1,5 +1,5 @@
 // The first script of every page under test. inspection.js follows it, for `settle` and `unfold`.
-import { pixels } from "../../src/unrolled/site/labels.js";
+import { pixels } from "../../tools/labels.js";
 
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));

@@ -2,7 +2,7 @@
 
 from selenium.webdriver.common.keys import Keys
 
-from unrolled.kit.exercises import Derive, every
+from unrolled.exercises import Derive, every
 
 
 def test_a_formula_gets_its_verdict(base, visit, find):

@@ -11,8 +11,8 @@ import nbformat
 import pytest
 
 from unrolled import __main__ as command
-from unrolled.site.launch import environment
-from unrolled.site.sources import pages
+from unrolled.notebooks.launch import environment
+from unrolled.notebooks.sources import pages
 
 
 @pytest.fixture(scope="module")

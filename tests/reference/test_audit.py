@@ -6,9 +6,9 @@ import os
 import pytest
 
 from unrolled.experiments import claim, load
+from unrolled.notebooks.outline import read_page
 from unrolled.reference.audit import audit, fresh_results, reruns
 from unrolled.reference.ledger import claims
-from unrolled.site.outline import read_page
 
 PAGE = """---
 kernelspec: {name: python3, display_name: Python 3}

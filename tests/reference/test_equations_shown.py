@@ -7,12 +7,12 @@ from importlib import import_module
 import pytest
 from myst_parser.mdit_to_docutils.base import default_slugify
 
+from unrolled._folders import modules
 from unrolled.checks import Equation, Forward, unchecked
-from unrolled.kit.folders import modules
+from unrolled.notebooks.outline import REPOSITORY, read_book, read_page
 from unrolled.reference.formulas import formula_sheet, results
 from unrolled.reference.ledger import counts, entries, ledger, method_and_sizes, not_proved
 from unrolled.reference.markdown import Markdown
-from unrolled.site.outline import REPOSITORY, read_book, read_page
 
 BOOK = read_book()
 LOOKUP = "unrolled.chapters.embedding_lookup.equations"
@@ -101,7 +101,7 @@ def test_an_output_links_to_sources_or_to_notebooks_as_its_folder_has(monkeypatc
     assert output._repr_markdown_() == wanted
 
 
-def test_reading_a_page(tmp_path):
+def test_reading_a_page(monkeypatch, tmp_path):
     (tmp_path / "42-page.md").write_text(PAGE, encoding="utf-8")
     page = read_page(tmp_path / "42-page.md")
     section = ("First: `code`", "42-page.md#first-code")
@@ -116,10 +116,13 @@ def test_reading_a_page(tmp_path):
     row = "| (42.2) | [A one-hot row](42-page.md#eq-one-hot) | definition |  |"
     assert row in ledger(shown).text
     assert "| all | 2 |" in counts(shown).text
-    assert "x E &= E_{k,:}" in formula_sheet(shown, {}).text  # no key results have been chosen
-    assert "(x E)_j" not in formula_sheet(shown, {"lookup": "picks_a_row:2"}).text
+    monkeypatch.delattr(f"{LOOKUP}.KEY")  # no key results have been chosen
+    assert "x E &= E_{k,:}" in formula_sheet(shown).text
+    monkeypatch.setattr(f"{LOOKUP}.KEY", "picks_a_row:2", raising=False)
+    assert "(x E)_j" not in formula_sheet(shown).text
+    monkeypatch.setattr(f"{LOOKUP}.KEY", "sentence")
     with pytest.raises(ValueError, match="equation sentence"):
-        formula_sheet(shown, {"lookup": "sentence"})
+        formula_sheet(shown)
 
     assert "Not checked at all: none" in not_proved(shown).text
     claim = unchecked("A limit", "a = b", why="it is a limit")

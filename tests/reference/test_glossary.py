@@ -2,7 +2,7 @@
 
 import re
 
-from unrolled.site.outline import read_book, term_anchor
+from unrolled.notebooks.outline import read_book, term_anchor
 
 # Bold for emphasis, or the name of a button. So is anything that ends like a sentence.
 NOT_TERMS = {

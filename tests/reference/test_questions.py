@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from unrolled.kit.widgets.quiz import load_questions, topics
-from unrolled.site.outline import REPOSITORY, read_book
+from unrolled.notebooks.outline import REPOSITORY, read_book
+from unrolled.widgets.quiz import load_questions, topics
 
 # For each, a pattern for the prompt and one for the right answer.
 REQUIRED = {

@@ -13,9 +13,9 @@ from typing import Protocol
 import pytest
 
 from unrolled.__main__ import _parser
-from unrolled.kit.widgets.base import Widget
 from unrolled.reference.library import call, public, settings
 from unrolled.site.contents import pages
+from unrolled.widgets.base import Widget
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 KITS = ["unrolled.experiments", "unrolled.figures"]

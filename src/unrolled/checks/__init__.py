@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from unrolled.checks.equation import Equation, definition, unchecked
 from unrolled.checks.formula import check_formula
 from unrolled.checks.forward import Forward
-from unrolled.checks.outcome import CheckFailed, attempt
+from unrolled.checks.verdict import CheckFailed, attempt
 
 if TYPE_CHECKING:
     from unrolled.checks.equal import check_equal

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from unrolled.checks import slips
-from unrolled.checks.nudges import Measured
+from unrolled.checks.finite_differences import Measured
 from unrolled.checks.slips import Slip
 from unrolled.checks.whole_slips import Array, likely_slip, repeat_counts
 

@@ -11,14 +11,14 @@ import numpy as np
 
 from unrolled.checks import sizes
 from unrolled.checks.definitions import Definitions
+from unrolled.checks.evaluator import Bound, Evaluator, NoSuchStep
 from unrolled.checks.matrices import Matrix
-from unrolled.checks.meaning import Bound, Meaning, NoSuchStep
-from unrolled.checks.outcome import CheckFailed
 from unrolled.checks.sizes import Sizes
 from unrolled.checks.tape import Draw, Effort, Tape
 from unrolled.checks.tree import REPEATS, Node, free_indices, subscripts, walk
+from unrolled.checks.verdict import CheckFailed
 
-Point = Meaning[Tape]
+Point = Evaluator[Tape]
 _ROUNDOFF, _NOTHING = Decimal("1e-40"), Decimal("1e-50")  # the numbers carry 60 digits
 _CORNERS = 12  # how many are crossed on purpose
 

@@ -6,10 +6,10 @@ from decimal import Decimal, Overflow
 
 from unrolled.checks.claim import Case, Claim
 from unrolled.checks.matrices import Matrix, shape
-from unrolled.checks.outcome import CheckFailed
 from unrolled.checks.sizes import Sizes
 from unrolled.checks.tape import Draw, TooLarge
 from unrolled.checks.tree import Node, name, number, values
+from unrolled.checks.verdict import CheckFailed
 from unrolled.checks.writing import plain
 
 _VISIBLE = Decimal("1e-4")  # a difference that shows in the printed digits

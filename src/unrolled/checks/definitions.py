@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from unrolled.checks import heads
+from unrolled.checks import left_sides
+from unrolled.checks.evaluator import Evaluator, label
 from unrolled.checks.latex import read_page
 from unrolled.checks.lines import statements
-from unrolled.checks.marks import Method
-from unrolled.checks.meaning import Meaning, label
 from unrolled.checks.names import Scope
-from unrolled.checks.outcome import CheckFailed, Unreadable
-from unrolled.checks.readings import LOOSE, Sample, choose, literal, understand
+from unrolled.checks.proof_methods import Method
+from unrolled.checks.readings import LOOSE, ReadingPoint, choose, literal, understand
 from unrolled.checks.sizes import Shape, Sizes, every, others, read_shape, small
 from unrolled.checks.tape import CONTEXT, Draw, Effort, Tape
 from unrolled.checks.tokens import refuse_lost_backslash
 from unrolled.checks.tree import Chain, Node, free_indices, name, number, walk
+from unrolled.checks.verdict import CheckFailed, Unreadable
 
 if TYPE_CHECKING:
     from unrolled.checks.graph import Graph
@@ -86,20 +86,20 @@ class Definitions:
             raise ValueError(f"A forward pass may be {LONGEST} characters long, not {len(text)}.")
         shapes = {key: read_shape(key, shape, self.sizes) for key, shape in inputs.items()}
         self.scope = Scope(self.sizes, self.indices, called=dict(self.scope.called), defining=True)
-        for letter in list(heads.step_letters(text, inputs, self.scope)):
+        for letter in list(left_sides.step_letters(text, inputs, self.scope)):
             self.indices[letter] = "1..N" if letter == "l" else f"1..{letter.upper()}"
         self._declare(shapes)
         parts = statements(text, self._scope_of(list(self.written)))
         while True:
             named = self._scope_of([])
-            given = {heads.head_of(key, named): shape for key, shape in shapes.items()}
-            lefts = [heads.defined(part, named) for part in parts]
+            given = {left_sides.head_of(key, named): shape for key, shape in shapes.items()}
+            lefts = [left_sides.defined(part, named) for part in parts]
             self.scope = self._scope_of([*self.written, *given, *lefts])
-            if not (letters := heads.entry_letters(parts, lefts, self.scope)):
+            if not (letters := left_sides.entry_letters(parts, lefts, self.scope)):
                 break
             self.indices |= dict.fromkeys(letters, "")
         self.written |= given
-        self.scope = self._scope_of([*self.written, *lefts, *heads.implied(lefts)])
+        self.scope = self._scope_of([*self.written, *lefts, *left_sides.implied(lefts)])
         for head in given:
             self.sources.pop(head, None)
         for k, (head, part) in enumerate(zip(lefts, parts, strict=True)):
@@ -107,13 +107,16 @@ class Definitions:
                 raise ValueError(
                     f"{head.text} is defined twice. Give each value a name of its own."
                 )
-            self.written[head], self.sources[head] = heads.right_side(part, self.scope), part.source
-        self.written |= heads.implied(self.written)
-        for letter in heads.targets(self.written, self.indices):
+            self.written[head], self.sources[head] = (
+                left_sides.right_side(part, self.scope),
+                part.source,
+            )
+        self.written |= left_sides.implied(self.written)
+        for letter in left_sides.targets(self.written, self.indices):
             del self.indices[letter], self.ranges[letter]
             self.sizes[letter] = 2
         if not self.scope.has("L") and not self.scope.loss:
-            self.written |= heads.unstated_loss(self.written)
+            self.written |= left_sides.unstated_loss(self.written)
         self.scope = self._scope_of(list(self.written))
         self.scope.defining = False
 
@@ -143,40 +146,40 @@ class Definitions:
 
     def _scope_of(self, names: list[Node]) -> Scope:
         self.ranges |= {index: None for index in self.indices if index not in self.ranges}
-        loss = heads.loss_of(names, self.written)
+        loss = left_sides.loss_of(names, self.written)
         return Scope(self.sizes, self.indices, names, loss, True, self.scope.called)
 
     @cached_property
     @reading()
-    def sample(self) -> Sample:
+    def sample(self) -> ReadingPoint:
         """A point at which the definitions have been read: at unequal sizes, if they fit there."""
         given, effort = max(every(self.sizes), key=lambda s: sum(s.values())), Effort(_READING)
         unequal = len(set(given.values()) - {1}) == len(given)
         trials = [] if unequal else [others(small(given), (), lambda _: True)]
         trials += [small(given), given] if small(given) != given else [given]
         return understand(
-            self.written, (Sample(s, self.ranges, self.written, effort) for s in trials)
+            self.written, (ReadingPoint(s, self.ranges, self.written, effort) for s in trials)
         )
 
     @cached_property
     def rules(self) -> dict[Node, Node]:
         return {h: self.sample.read.get(h) or literal(rule) for h, rule in self.written.items()}
 
-    def at(self, sizes: Sizes, draw: Draw, effort: Effort) -> Meaning[Tape]:
+    def at(self, sizes: Sizes, draw: Draw, effort: Effort) -> Evaluator[Tape]:
         """The forward pass in numbers."""
-        return Meaning(sizes, self.ranges, self.rules, Tape(draw, effort))
+        return Evaluator(sizes, self.ranges, self.rules, Tape(draw, effort))
 
     @cached_property
-    def outline(self) -> Meaning[Tape]:
+    def outline(self) -> Evaluator[Tape]:
         """For what can be told without working anything out."""
         tape = Tape(lambda *_: Decimal(1), Effort(10**9))
-        return Meaning(every(self.sizes)[0], self.ranges, self.written, tape)
+        return Evaluator(every(self.sizes)[0], self.ranges, self.written, tape)
 
     @cached_property
-    def _meanings(self) -> "list[Meaning[Graph]]":
+    def _meanings(self) -> "list[Evaluator[Graph]]":
         from unrolled.checks.graph import Graph  # a reader's answer is checked without SymPy
 
-        return [Meaning(sizes, self.ranges, self.rules, Graph()) for sizes in every(self.sizes)]
+        return [Evaluator(sizes, self.ranges, self.rules, Graph()) for sizes in every(self.sizes)]
 
     @reading()
     def tree(self, tex: str) -> Node:
@@ -234,7 +237,7 @@ class Definitions:
 
     def _entries(self, values: Mapping[str, ArrayLike]) -> Iterator[tuple[str, Decimal]]:
         for text, given in values.items():
-            head, array = heads.head_of(text, self.scope), np.asarray(given, dtype=float)
+            head, array = left_sides.head_of(text, self.scope), np.asarray(given, dtype=float)
             index = self.outline.letter(head)
             steps = [{index: n} for n in self.outline.range_of(index)] if index else []
             for bound, part in zip(steps or [{}], array if steps else [array], strict=True):

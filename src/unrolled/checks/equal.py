@@ -9,7 +9,6 @@ import sympy as sp
 
 from unrolled.checks.effort import within
 from unrolled.checks.graph import Graph
-from unrolled.checks.outcome import CheckFailed, Passed
 from unrolled.checks.points import (
     CORNERS,
     Values,
@@ -22,6 +21,7 @@ from unrolled.checks.points import (
     symbols_of,
 )
 from unrolled.checks.symbol_slips import symbol_slip
+from unrolled.checks.verdict import CheckFailed, Passed
 
 _PROOF, _SEARCH = 1_000_000, 6_000_000  # Python calls: about one second, and several
 _UNITS = [sp.S.One, sp.pi, 1 / sp.pi, sp.log(2), 1 / sp.log(2), sp.E, 1 / sp.E]

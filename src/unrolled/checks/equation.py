@@ -9,12 +9,12 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from unrolled.checks import marks
+from unrolled.checks import proof_methods
 from unrolled.checks.chains import Row, chain_of, rows_of, statements
 from unrolled.checks.definitions import Definitions, reading
 from unrolled.checks.formula import check_formula
-from unrolled.checks.outcome import CheckFailed, Passed, Waiting
 from unrolled.checks.tree import Chain
+from unrolled.checks.verdict import CheckFailed, Passed, Waiting
 
 _STYLE = re.sub(r"\s+", " ", files(__package__).joinpath("equation.css").read_text("utf-8"))
 
@@ -94,11 +94,13 @@ class Derivation(Equation):
 
     @cached_property
     def mark(self) -> str:  # type: ignore[override]
-        methods = (marks.called_for(self.forward.outline, c, self._at_points) for c in self.chains)
+        methods = (
+            proof_methods.called_for(self.forward.outline, c, self._at_points) for c in self.chains
+        )
         return self._marked(max(method for each in methods for method in each))
 
-    def _marked(self, method: marks.Method) -> str:
-        return marks.mark(method, self.forward.outline, self.forward.sizes)
+    def _marked(self, method: proof_methods.Method) -> str:
+        return proof_methods.mark(method, self.forward.outline, self.forward.sizes)
 
     def prove(self) -> None:
         if self._proved:

@@ -11,12 +11,12 @@ from unrolled.checks.counterexample import counterexample
 from unrolled.checks.definitions import Definitions, reading
 from unrolled.checks.formula_slips import slip_of
 from unrolled.checks.lines import Statement, in_order, statements
-from unrolled.checks.outcome import CheckFailed, Passed, Unfinished, Waiting
 from unrolled.checks.readings import choose, literal, question, turned
 from unrolled.checks.slips import Slip
 from unrolled.checks.tape import Effort
 from unrolled.checks.tokens import refuse_lost_backslash
 from unrolled.checks.tree import Chain, Line, Node, free_indices, swap, values, walk
+from unrolled.checks.verdict import CheckFailed, Passed, Unfinished, Waiting
 
 _LONGEST = 2000
 _CHECKING, _EXPLAINING = 1_000_000, 1_000_000  # efforts: a million takes about a second

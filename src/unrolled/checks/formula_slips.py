@@ -9,7 +9,6 @@ from fractions import Fraction
 from unrolled.checks import tree_slips as edits
 from unrolled.checks.asked import spelled_out
 from unrolled.checks.claim import Claim
-from unrolled.checks.outcome import Ambiguous, CheckFailed
 from unrolled.checks.readings import turned
 from unrolled.checks.routes import lost_route
 from unrolled.checks.slips import Slip
@@ -28,6 +27,7 @@ from unrolled.checks.tree import (
     walk,
 )
 from unrolled.checks.tree_slips import ONE, Edits, everywhere
+from unrolled.checks.verdict import Ambiguous, CheckFailed
 from unrolled.checks.writing import plain
 
 _LAYOUT = " Here a gradient is shaped like its variable, and a Jacobian has a row an output."

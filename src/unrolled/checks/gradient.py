@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from unrolled.checks.array_slips import Evidence, array_slip
-from unrolled.checks.nudges import Measured, Nudges
-from unrolled.checks.outcome import CheckFailed, Passed
+from unrolled.checks.finite_differences import Measured, Nudges
+from unrolled.checks.verdict import CheckFailed, Passed
 from unrolled.checks.whole_slips import Array
 
 _MOST_ENTRIES = 20_000

@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from unrolled.checks.outcome import CheckFailed
+from unrolled.checks.verdict import CheckFailed
 
 Matrix: TypeAlias = NDArray[Any]
 COMPARISONS = {

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from unrolled.checks.matrices import Matrix, Scalars, each, eye, is_vector, matrix, shape
-from unrolled.checks.outcome import CheckFailed
+from unrolled.checks.verdict import CheckFailed
 
 Function = Callable[..., Matrix]
 _PRIMITIVE = "tanh artanh sigmoid exp log sqrt stop abs step erf sin cos"

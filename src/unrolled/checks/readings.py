@@ -12,10 +12,9 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from unrolled.checks import operations
+from unrolled.checks.evaluator import Bound, Evaluator, NoSuchStep, Ranges, Rules
 from unrolled.checks.matrices import Matrix, is_vector, matrix
-from unrolled.checks.meaning import Bound, Meaning, NoSuchStep, Ranges, Rules
 from unrolled.checks.names import INDEX_LETTERS
-from unrolled.checks.outcome import Ambiguous, CheckFailed
 from unrolled.checks.tape import Effort, Tape, TooLarge
 from unrolled.checks.tree import (
     EACH,
@@ -33,6 +32,7 @@ from unrolled.checks.tree import (
     values,
     walk,
 )
+from unrolled.checks.verdict import Ambiguous, CheckFailed
 from unrolled.checks.writing import plain
 
 LOOSE = ("chain", "either", "identity", "ones")  # these have no meaning until they are read
@@ -68,7 +68,7 @@ def _wrapped(node: Node) -> Node:
     return apply("group", node) if node.op in ("multiply", "hadamard") else node
 
 
-class Sample(Meaning[Tape]):
+class ReadingPoint(Evaluator[Tape]):
     """A point that serves only to read formulas. It takes the nearest step or entry that exists."""
 
     def __init__(self, sizes: Mapping[str, int], ranges: Ranges, rules: Rules, effort: Effort):
@@ -350,7 +350,7 @@ def question(one: Node, other: Node) -> Ambiguous:
     )
 
 
-def understand(rules: Rules, samples: Iterable[Sample]) -> Sample:
+def understand(rules: Rules, samples: Iterable[ReadingPoint]) -> ReadingPoint:
     """Read every definition, at the first sizes at which most of them fit."""
     best, most = None, -1
     for sample in samples:

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from unrolled.checks.asked import spelled_out
 from unrolled.checks.claim import Case, Claim
+from unrolled.checks.evaluator import Bound, Evaluator
 from unrolled.checks.matrices import Matrix, each
-from unrolled.checks.meaning import Bound, Meaning
 from unrolled.checks.slips import LAST_STEP, Slip
 from unrolled.checks.tape import Tape
 from unrolled.checks.tree import Node, bare, operands, put, walk
@@ -31,7 +31,7 @@ class Use(NamedTuple):
         return f"from {plain(self.source)} to {plain(self.head)}{through}"
 
 
-class _Marked(Meaning[Tape]):
+class _Marked(Evaluator[Tape]):
     def _work_out(self, node: Node, bound: Bound) -> Matrix:
         if node.op != "use":
             return super()._work_out(node, bound)

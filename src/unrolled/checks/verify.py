@@ -8,12 +8,12 @@ from typing import Any
 import mpmath
 import sympy as sp
 
+from unrolled.checks.evaluator import Bound, Evaluator, label
 from unrolled.checks.graph import Graph
-from unrolled.checks.marks import EXACT_POINTS, INEQUALITY_POINTS, Method
 from unrolled.checks.matrices import COMPARISONS, shape
-from unrolled.checks.meaning import Bound, Meaning, label
-from unrolled.checks.outcome import CheckFailed
+from unrolled.checks.proof_methods import EXACT_POINTS, INEQUALITY_POINTS, Method
 from unrolled.checks.tree import Chain, Line, Node, free_indices
+from unrolled.checks.verdict import CheckFailed
 
 _ROUNDOFF = 1e-40  # relative; the numbers carry 60 digits
 
@@ -21,7 +21,7 @@ _ROUNDOFF = 1e-40  # relative; the numbers carry 60 digits
 class Point:
     """Small random values for the inputs, drawn as they are asked for."""
 
-    def __init__(self, meaning: Meaning[Graph], seed: int) -> None:
+    def __init__(self, meaning: Evaluator[Graph], seed: int) -> None:
         self.meaning, self.values = meaning, dict[sp.Symbol, sp.Rational]()
         self._seed = seed
         self.number = meaning.scalars.numbers(self._value)
@@ -50,7 +50,7 @@ class Point:
         return f"[{'; '.join(rows)}]"
 
 
-def cases(chain: Chain, meaning: Meaning[Graph]) -> Iterator[Bound]:
+def cases(chain: Chain, meaning: Evaluator[Graph]) -> Iterator[Bound]:
     """Every setting of the chain's free indices that its conditions allow."""
     trees = [*(line.tree for line in chain.lines), *chain.conditions]
     names = sorted({index for tree in trees for index in free_indices(tree, meaning.ranges)})
@@ -62,7 +62,7 @@ def cases(chain: Chain, meaning: Meaning[Graph]) -> Iterator[Bound]:
             yield bound
 
 
-def verify(chain: Chain, meaning: Meaning[Graph], at_points: bool = False) -> set[Method]:
+def verify(chain: Chain, meaning: Evaluator[Graph], at_points: bool = False) -> set[Method]:
     """Check every step in every case. Raises CheckFailed with the step and a counterexample."""
     methods = set()
     for bound in cases(chain, meaning):
@@ -82,7 +82,7 @@ def verify(chain: Chain, meaning: Meaning[Graph], at_points: bool = False) -> se
 
 
 def _step(
-    before: Line, line: Line, meaning: Meaning[Graph], bound: Bound, at_points: bool
+    before: Line, line: Line, meaning: Evaluator[Graph], bound: Bound, at_points: bool
 ) -> Method:
     if before.tree == line.tree:
         raise ValueError(f"“{line.tex}” stands on both sides, which checks nothing.")
@@ -141,7 +141,7 @@ def _compare(
         raise CheckFailed(f"with {point}\n{sides}" if point.values else sides)
 
 
-def _half_units(node: Node, meaning: Meaning[Graph]) -> sp.Matrix:
+def _half_units(node: Node, meaning: Evaluator[Graph]) -> sp.Matrix:
     """How far each printed number may be from the truth: half a unit of its last digit."""
 
     def half_unit(node: Node) -> Node:

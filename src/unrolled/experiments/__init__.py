@@ -1,4 +1,7 @@
-"""The public names of `unrolled.kit.studies`. `python -m unrolled.experiments` runs the studies."""
+"""How studies are declared, run, stored and replayed."""
 
-from unrolled.kit.studies import *  # noqa: F403
-from unrolled.kit.studies import __all__ as __all__
+from unrolled.experiments.claims import claim
+from unrolled.experiments.results import Results, Run, load
+from unrolled.experiments.study import Study, Trial, grid
+
+__all__ = ["Results", "Run", "Study", "Trial", "claim", "grid", "load"]

@@ -2,7 +2,7 @@
 
 import sys
 
-from unrolled.kit.studies.runner import main
+from unrolled.experiments.runner import main
 
 if __name__ == "__main__":
     sys.exit(main())

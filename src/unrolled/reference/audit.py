@@ -22,13 +22,13 @@ import jupytext
 import numpy as np
 from tqdm import tqdm
 
-from unrolled.kit import studies
-from unrolled.kit.studies import worker
-from unrolled.kit.studies.results import Results, Run, as_stored, load
-from unrolled.kit.studies.runner import ONE_THREAD
-from unrolled.kit.studies.study import find
-from unrolled.site.outline import read_page
-from unrolled.site.sources import REPOSITORY, pages
+from unrolled import experiments as studies
+from unrolled.experiments import worker
+from unrolled.experiments.results import Results, Run, as_stored, load
+from unrolled.experiments.runner import ONE_THREAD
+from unrolled.experiments.study import find
+from unrolled.notebooks.outline import read_page
+from unrolled.notebooks.sources import REPOSITORY, pages
 
 Outcomes = dict[str, bool]  # by the claim's words
 

@@ -2,9 +2,9 @@
 
 import re
 
+from unrolled.notebooks.outline import Page, read_book
+from unrolled.notebooks.sources import REPOSITORY
 from unrolled.reference.markdown import Markdown, table
-from unrolled.site.outline import Page, read_book
-from unrolled.site.sources import REPOSITORY
 
 # The chapters that one builds on directly. Any that is not here builds on the one before it.
 NEEDS = {1: [], 10: [7], 14: [8, 11], 16: [12, 15], 17: [13, 16], 18: [8, 13]}

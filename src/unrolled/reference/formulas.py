@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping
 from importlib import import_module
 
-from unrolled._moved import new_name
 from unrolled.checks import Equation
 from unrolled.checks.chains import Row, statements
 from unrolled.checks.tree import Chain
@@ -59,16 +58,14 @@ def _chosen(group: list[Entry], key: Mapping[str, str]) -> Iterator[tuple[Entry,
             yield entry, formulas
 
 
-def formula_sheet(shown: list[Entry], key: Mapping[str, str] | None = None) -> Markdown:
+def formula_sheet(shown: list[Entry]) -> Markdown:
     """A module's `KEY` names its key results, as in "cell recursion move_two:1:3".
 
     Numbers after a name keep only those statements of it. A module with no `KEY` gets all its
-    general results. `key` takes the place of every `KEY`, by the modules' names.
+    general results.
     """
-    if key is None:
-        modules = {import_module(entry.place.module) for entry in shown}
-        key = {module.__name__: module.KEY for module in modules if hasattr(module, "KEY")}
-    key = {new_name(f"unrolled.equations.{name}") or name: names for name, names in key.items()}
+    modules = {import_module(entry.place.module) for entry in shown}
+    key = {module.__name__: module.KEY for module in modules if hasattr(module, "KEY")}
     known = {(entry.place.module, entry.place.name) for entry in shown}
     for module, names in key.items():
         for name in (word.partition(":")[0] for word in names.split()):

@@ -7,9 +7,9 @@ from importlib import import_module
 from typing import NamedTuple
 
 from unrolled.checks import Equation
-from unrolled.kit.studies import load
+from unrolled.experiments import load
+from unrolled.notebooks.outline import Page, Showing, read_book
 from unrolled.reference.markdown import Markdown, literal, table
-from unrolled.site.outline import Page, Showing, read_book
 
 
 class Entry(NamedTuple):

@@ -9,9 +9,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from unrolled.kit.widgets.base import Widget
-from unrolled.kit.widgets.traits import Setting
 from unrolled.reference.markdown import Markdown, literal
+from unrolled.widgets.base import Widget
+from unrolled.widgets.traits import Setting
 
 # In escaped text: the subscript of a single letter, as in h_t or h_{t-1}. Code is passed over.
 _SUBSCRIPT = re.compile(

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from unrolled.site.cell_links import link_cells
-from unrolled.site.sources import REPOSITORY, holds_sources, relink
+from unrolled.notebooks.cell_links import link_cells
+from unrolled.notebooks.sources import REPOSITORY, holds_sources, relink
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,1 +1,1 @@
-"""Turns the chapters into the static site, and sets up JupyterLab to open them."""
+"""The static site: the Sphinx extension, the search, and Python in the page."""

@@ -16,9 +16,9 @@ from sphinx.application import Sphinx
 from sphinx.util import logging
 from sphinx.util.osutil import relative_uri
 
+from unrolled.notebooks.outline import ANCHOR, read_page, term_anchor
+from unrolled.notebooks.sources import chapter_number
 from unrolled.site.execution import executed_notebook
-from unrolled.site.outline import ANCHOR, read_page, term_anchor
-from unrolled.site.sources import chapter_number
 
 logger = logging.getLogger(__name__)
 SHOWN = re.compile(
@@ -175,5 +175,5 @@ def connect(app: Sphinx) -> None:
         app.connect("doctree-read", step)
     app.connect("html-page-context", write_peeks, priority=800)
     app.connect("build-finished", report_dead_links)
-    app.add_js_file("peeks.js", loading_method="defer")
+    app.add_js_file("link-previews.js", loading_method="defer")
     app.add_css_file("addresses.css", priority=900)

@@ -9,7 +9,7 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 
-from unrolled.site.sources import chapter_number, pages
+from unrolled.notebooks.sources import chapter_number, pages
 
 
 def drop_empty_parts(app: Sphinx, config: Config) -> None:

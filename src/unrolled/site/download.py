@@ -9,7 +9,7 @@ from hatchling.builders.sdist import SdistBuilder
 from sphinx.application import Sphinx
 from sphinx.util.osutil import relative_uri
 
-from unrolled.site.notebook import standalone
+from unrolled.notebooks.standalone import standalone
 
 PDF, FIGURES, SOURCE = "unrolled.pdf", "unrolled-figures.zip", "unrolled.tar.gz"
 

@@ -7,10 +7,10 @@ from typing import Any
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
+from unrolled.notebooks import binder
 from unrolled.site import (
     accessibility,
     addresses,
-    binder,
     contents,
     download,
     execution,
@@ -27,10 +27,12 @@ from unrolled.site.search import publish as search
 HERE = Path(__file__).parent
 PARTS = [accessibility, addresses, binder, contents, download, execution, fonts, maths, reference]
 PARTS += [terms, widgets, progress, publish, search]
-FIGURES = [
-    HERE.parent / "kit" / "figures" / f"{name}.css" for name in ("theme", "scrolling", "output")
+FIGURES = [HERE.parent / "figures" / f"{name}.css" for name in ("theme", "scrolling", "output")]
+SHARED = [
+    *FIGURES,
+    HERE.parent / "typesetting" / "mathml.css",
+    HERE.parent / "checks" / "equation.css",
 ]
-SHARED = [*FIGURES, HERE.parent / "kit" / "mathml.css", HERE.parent / "checks" / "equation.css"]
 
 
 def dress_theme(app: Sphinx, config: Config) -> None:

@@ -9,7 +9,7 @@ from sphinx.application import Sphinx
 from sphinx.util import logging
 from sphinx.writers.html5 import HTML5Translator
 
-from unrolled.kit.mathml import formula, markup
+from unrolled.typesetting.mathml import formula, markup
 
 logger = logging.getLogger(__name__)
 # Cells mark their maths in this way for Jupyter's MathJax, and the prose is written to match.

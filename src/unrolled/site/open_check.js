@@ -1,5 +1,5 @@
-import { codeBox } from "../kit/widgets/code_box.js";
-import { widget } from "../kit/widgets/widget.js";
+import { codeBox } from "../widgets/code_box.js";
+import { widget } from "../widgets/widget.js";
 
 function draw(tools) {
   const { key, source, output } = tools.state;

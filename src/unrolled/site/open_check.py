@@ -8,9 +8,9 @@ from typing import Any
 from docutils import nodes
 from nbformat import NotebookNode
 
-from unrolled.kit.widgets.asking import Asking
-from unrolled.kit.widgets.base import HERE, Widget
-from unrolled.kit.widgets.traits import Data
+from unrolled.widgets.base import HERE, Widget
+from unrolled.widgets.python_widget import PythonWidget
+from unrolled.widgets.traits import Data
 
 TAG = "open-check"
 FILES = (Path(__file__), Path(__file__).with_suffix(".js"))
@@ -18,7 +18,7 @@ FILES = (Path(__file__), Path(__file__).with_suffix(".js"))
 
 class OpenCheck(Widget):
     description = "A check that you can edit and run."
-    styles = (*Asking.styles, HERE / "code_box.css")
+    styles = (*PythonWidget.styles, HERE / "code_box.css")
 
     key = Data("open-check")  # under which the reader's version is kept
     source = Data("")

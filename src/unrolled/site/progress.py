@@ -13,8 +13,8 @@ from sphinx.application import Sphinx
 from sphinx.builders import Builder
 from sphinx_exercise.nodes import is_exercise_enumerable_node
 
-from unrolled.kit.widgets.bundle import bundle
-from unrolled.site.sources import pages
+from unrolled.notebooks.sources import pages
+from unrolled.widgets.bundle import bundle
 
 SCRIPTS = ("progress-store.js", "progress-pages.js", "progress-files.js", "progress.js")
 STORE = Path(__file__).with_name("progress_store.js")

@@ -1,7 +1,7 @@
 // Keeps a reader's work in localStorage, as `unrolledProgress`. The format is in docs/progress.md.
 // Each entry is an item of its own, read afresh before each write, so tabs do not undo each other.
 
-import { merged, opened, updated, VERSION } from "../kit/widgets/entries.js";
+import { merged, opened, updated, VERSION } from "../widgets/entries.js";
 
 const FORMAT = "unrolled-progress";
 const PREFIX = `${FORMAT}:`;

@@ -5,7 +5,7 @@ from pathlib import Path
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from unrolled.site.outline import read_book
+from unrolled.notebooks.outline import read_book
 
 MADE_FROM_PAGES = ("book/formula-sheet", "book/ledger")
 

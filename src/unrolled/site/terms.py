@@ -6,8 +6,8 @@ from pathlib import Path
 from docutils import nodes
 from sphinx.application import Sphinx
 
-from unrolled.site.outline import term_anchor
-from unrolled.site.sources import chapter_number
+from unrolled.notebooks.outline import term_anchor
+from unrolled.notebooks.sources import chapter_number
 
 # The prose uses these in their everyday sense too, or in two senses, so a link might mislead.
 EVERYDAY = re.compile(

@@ -11,9 +11,9 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
-from unrolled.kit.widgets.base import STYLES
 from unrolled.site import open_check
 from unrolled.site.execution import executed_notebook
+from unrolled.widgets.base import STYLES
 
 logger = logging.getLogger(__name__)
 PRESET = re.compile(r"[A-Z]\w*\.(?!md$)[\w-]+")

@@ -22,12 +22,8 @@ if TYPE_CHECKING:
 
 PACKAGE = Path(__file__).resolve().parents[1]
 MANIFEST, FORMAT = "homework.json", 1
-CARRIED = """
-    __init__.py _files.py _moved.py _require.py
-    checks/*.* data/*.py models/*.py nn/*.py training/*.py
-    kit/__init__.py kit/exercises.py kit/folders.py kit/problems/*.py
-    teach/__init__.py teach/marking.py chapters/__init__.py
-""".split()  # noqa: SIM905
+# The packages that set and mark a problem, with those that `import unrolled` brings.
+CARRIED = ("checks", "exercises", "data", "models", "nn", "training")
 REQUIREMENTS = "numpy>=2.0\nmpmath>=1.3\n"
 # On Gradescope, a student sees marks and feedback once the grades are published.
 # There are no public tests, so their summary would tell a blank paper that all had passed.
@@ -105,12 +101,16 @@ def autograder(questions: Sequence["Question"]) -> bytes:
     texts = {f"tests/{question.name}.py": _test_file(question) for question in questions}
     texts[MANIFEST] = json.dumps({"format": FORMAT, "problems": listed}, indent=1)
     texts |= {"requirements.txt": REQUIREMENTS, "otter_config.json": json.dumps(CONFIG)}
-    own = [f"chapters/{q.key[1]}/{name}.py" for q in questions for name in ("__init__", "problems")]
+    modules = ["__init__", "_files", "_folders", "_require", "teach/__init__", "teach/marking"]
+    modules += [f"chapters/{q.key[1]}/{it}" for q in questions for it in ("__init__", "problems")]
+    carried = [PACKAGE / f"{module}.py" for module in [*modules, "chapters/__init__"]]
+    for package in CARRIED:
+        carried += [it for it in (PACKAGE / package).rglob("*") if it.suffix in (".py", ".css")]
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         Path("tests").mkdir()
         for name, text in texts.items():
             Path(name).write_text(text, encoding="utf-8")
-        for path in (path for pattern in CARRIED + own for path in PACKAGE.glob(pattern)):
+        for path in carried:
             copy = "unrolled" / path.relative_to(PACKAGE)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(path, copy)

@@ -8,9 +8,9 @@ from pathlib import Path
 import nbformat
 
 from unrolled._files import write_whole
-from unrolled.kit.folders import folder_name
-from unrolled.kit.problems import families
-from unrolled.site.sources import REPOSITORY, chapter_number, pages
+from unrolled._folders import folder_name
+from unrolled.exercises import families
+from unrolled.notebooks.sources import REPOSITORY, chapter_number, pages
 from unrolled.teach.autograder import autograder
 from unrolled.teach.notebooks import Question, notebook
 

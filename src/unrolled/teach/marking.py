@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from unrolled.checks.outcome import CheckFailed, Passed, Unfinished
-from unrolled.kit.exercises import Derive
-from unrolled.kit.problems import Problem, find_family
+from unrolled.checks.verdict import CheckFailed, Passed, Unfinished
+from unrolled.exercises import Derive, Problem, find_family
 from unrolled.nn import Array
 
 
@@ -52,7 +51,7 @@ def _in_formula(exercise: Derive, left: str, answer: object) -> Fault | None:
     except ValueError as error:
         return Fault("unreadable", str(error))
     if isinstance(outcome, Unfinished):
-        return Fault("unfinished", outcome.how)
+        return Fault("unfinished", outcome.message)
     return None if isinstance(outcome, Passed) else BLANK
 
 

@@ -11,7 +11,7 @@ from subprocess import DEVNULL, TimeoutExpired
 
 import nbformat
 
-from unrolled.site.notebook import KERNEL
+from unrolled.notebooks.standalone import KERNEL
 from unrolled.teach.grades import Grade, Remark, not_graded
 from unrolled.teach.processes import Processes, stop
 from unrolled.teach.submissions import Cell

@@ -9,9 +9,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
+from tools import chromium
 from unrolled.chapters.check_your_own_derivation.examples import DENSE, LSTM, RNN
 from unrolled.chapters.check_your_own_derivation.marking import respond
-from unrolled.site import chromium
 from unrolled.widgets import Checker
 
 PAGE = "book/check-your-own-derivation.html"

@@ -3,7 +3,7 @@
 import pytest
 
 from unrolled.chapters.linear_recurrence.exercises import no_loop
-from unrolled.kit.running import respond
+from unrolled.exercises.code_box import respond
 
 LOOPS = {
     "for": """

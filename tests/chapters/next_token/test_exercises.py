@@ -1,7 +1,7 @@
 import pytest
 
 from unrolled.chapters.next_token.exercises import bigram_table
-from unrolled.checks.outcome import Passed
+from unrolled.checks.verdict import Passed
 
 SINGLES = "smooth(np.bincount(ids, minlength=V), 1 / V)"
 

@@ -1,7 +1,7 @@
 import pytest
 
 from unrolled.chapters.when_reach_matters.exercises import half_of_chrono
-from unrolled.checks.outcome import Passed
+from unrolled.checks.verdict import Passed
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import numpy as np
 
 from unrolled.chapters.attention import equations as eq
 from unrolled.checks import check_gradient
-from unrolled.checks.outcome import Passed
-from unrolled.kit.exercises import ByHand, Code, Derive, Function, value_of
+from unrolled.checks.verdict import Passed
+from unrolled.exercises import ByHand, Code, Derive, Function, value_of
 from unrolled.nn import Array, softmax
 
 two_positions = ByHand(

@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from unrolled.kit.figures import Diagram
-from unrolled.kit.figures.shapes import Point, Shape
+from unrolled.figures import Diagram
+from unrolled.figures.shapes import Point, Shape
 
 
 def attention(*lit: str, backward: bool = False) -> Diagram:

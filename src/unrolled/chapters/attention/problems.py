@@ -1,6 +1,6 @@
 """The chapter's practice problems."""
 
-from unrolled.kit.problems import NewNumbers, NewStructure, maybe
+from unrolled.exercises import NewNumbers, NewStructure, maybe
 
 three_positions = NewNumbers(
     label="attention-three-positions",

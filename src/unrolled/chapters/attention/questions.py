@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from unrolled.kit.widgets.question import Choice, Number
+from unrolled.widgets.question import Choice, Number
 
 exponentials, v, g = np.array([1, 3, 4]), np.array([8, 16, -4]), 2
 alpha = exponentials / exponentials.sum()

@@ -1,10 +1,10 @@
-import { button, row, slider, textBox, upTo } from "../../kit/widgets/controls.js";
-import { h } from "../../kit/widgets/dom.js";
-import { percent } from "../../kit/widgets/format.js";
-import { argmax, range } from "../../kit/widgets/numeric.js";
-import { box, figure, label, line } from "../../kit/widgets/svg.js";
-import { say, strong, token } from "../../kit/widgets/text.js";
-import { memo, widget } from "../../kit/widgets/widget.js";
+import { button, row, slider, textBox, upTo } from "../../widgets/controls.js";
+import { h } from "../../widgets/dom.js";
+import { percent } from "../../widgets/format.js";
+import { argmax, range } from "../../widgets/numeric.js";
+import { box, figure, label, line } from "../../widgets/svg.js";
+import { say, strong, token } from "../../widgets/text.js";
+import { memo, widget } from "../../widgets/widget.js";
 import { greedy, lettersOf, unread } from "../seq2seq/stored.js";
 
 const [LEFT, TOP, ROW] = [40, 44, 22];

@@ -1,6 +1,6 @@
 """The unrolled graph, and the ways that a gradient takes back through it."""
 
-from unrolled.kit.figures import Diagram
+from unrolled.figures import Diagram
 
 STEPS = (1, 2, 3)
 

@@ -1,6 +1,6 @@
 """The chapter's practice problems."""
 
-from unrolled.kit.problems import ACTIVATIONS, UPDATES, NewNumbers, NewStructure
+from unrolled.exercises import ACTIVATIONS, UPDATES, NewNumbers, NewStructure
 
 three_steps = NewNumbers(
     label="bptt-three-steps",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from unrolled.kit.widgets.question import Choice, Number
+from unrolled.widgets.question import Choice, Number
 
 w, g = 2, (5, 3, 4)
 delta_2 = g[1] + w * g[2]

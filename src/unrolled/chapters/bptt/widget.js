@@ -1,10 +1,10 @@
-import { choice, row, slider, stepper, toggle } from "../../kit/widgets/controls.js";
-import { h as element } from "../../kit/widgets/dom.js";
-import { checkable, factor, number, short } from "../../kit/widgets/format.js";
-import { clamp, sum } from "../../kit/widgets/numeric.js";
-import { arrow, box, figure, fitted, group, label, node } from "../../kit/widgets/svg.js";
-import { math, say, strong } from "../../kit/widgets/text.js";
-import { widget } from "../../kit/widgets/widget.js";
+import { choice, row, slider, stepper, toggle } from "../../widgets/controls.js";
+import { h as element } from "../../widgets/dom.js";
+import { checkable, factor, number, short } from "../../widgets/format.js";
+import { clamp, sum } from "../../widgets/numeric.js";
+import { arrow, box, figure, fitted, group, label, node } from "../../widgets/svg.js";
+import { math, say, strong } from "../../widgets/text.js";
+import { widget } from "../../widgets/widget.js";
 
 const STEPS = [1, 2, 3];
 const SLOPES = [0, 2, 3, 4]; // every list here is indexed by t, as on the page

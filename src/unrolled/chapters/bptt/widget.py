@@ -1,7 +1,7 @@
 """Three steps of a network with one number for a state, forward and then backward."""
 
-from unrolled.kit.widgets.base import Preset, Widget
-from unrolled.kit.widgets.traits import Flag, OneOf, Real, Whole
+from unrolled.widgets.base import Preset, Widget
+from unrolled.widgets.traits import Flag, OneOf, Real, Whole
 
 
 class BPTT(Widget):

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from unrolled.kit.figures import Diagram
+from unrolled.figures import Diagram
 
 TEXT = ("and", "we", "will", "keep", "our", "promise", "to")
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from unrolled.kit.problems import Dice, NewNumbers, NewStructure
+from unrolled.exercises import Dice, NewNumbers, NewStructure
 
 
 def _bag(dice: Dice) -> dict[str, ArrayLike]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from unrolled.kit.widgets.question import Number
+from unrolled.widgets.question import Number
 
 slope, C, repeats = 12, 6, 2
 columns, p = np.array([2, 6]), np.array([0.25, 0.75])

@@ -1,10 +1,10 @@
-import { choice, row, textBox } from "../../kit/widgets/controls.js";
-import { h } from "../../kit/widgets/dom.js";
-import { fixed, percent, straight } from "../../kit/widgets/format.js";
-import { dot, range, scale } from "../../kit/widgets/numeric.js";
-import { box, figure, label, pressable } from "../../kit/widgets/svg.js";
-import { say, strong, textWidth, token } from "../../kit/widgets/text.js";
-import { memo, widget } from "../../kit/widgets/widget.js";
+import { choice, row, textBox } from "../../widgets/controls.js";
+import { h } from "../../widgets/dom.js";
+import { fixed, percent, straight } from "../../widgets/format.js";
+import { dot, range, scale } from "../../widgets/numeric.js";
+import { box, figure, label, pressable } from "../../widgets/svg.js";
+import { say, strong, textWidth, token } from "../../widgets/text.js";
+import { memo, widget } from "../../widgets/widget.js";
 import { flatten, map } from "./widget_map.js";
 
 const LISTED = 10;

@@ -8,9 +8,9 @@ import {
   subtract,
   sum,
   vecmat,
-} from "../../kit/widgets/numeric.js";
-import { box, dot, figure, label, line } from "../../kit/widgets/svg.js";
-import { strong, textWidth } from "../../kit/widgets/text.js";
+} from "../../widgets/numeric.js";
+import { box, dot, figure, label, line } from "../../widgets/svg.js";
+import { strong, textWidth } from "../../widgets/text.js";
 
 const ROUNDS = 200;
 const squares = (rows) => sum(rows.map((row) => inner(row, row)));

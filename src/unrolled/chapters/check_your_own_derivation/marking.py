@@ -8,12 +8,12 @@ from typing import Any
 from unrolled.chapters.check_your_own_derivation.shapes import read_shapes
 from unrolled.checks import CheckFailed, Forward, check_formula
 from unrolled.checks.definitions import reading
+from unrolled.checks.evaluator import NoSuchStep
 from unrolled.checks.formula import preview
-from unrolled.checks.meaning import NoSuchStep
-from unrolled.checks.outcome import Passed, Waiting
 from unrolled.checks.tree import Node, name, number, walk
+from unrolled.checks.verdict import Passed, Verdict, Waiting
 from unrolled.checks.writing import plain, tex
-from unrolled.kit.answers import preview_of, verdict_of
+from unrolled.exercises.formula_box import preview_of, response_of
 
 _NOTHING = "There is nothing to check yet. Type a gradient, such as dL/dx = 2x."
 
@@ -23,7 +23,7 @@ def respond(request: dict[str, Any]) -> dict[str, Any]:
     texts = request["forward"], request["shapes"], request["gradient"]
     if box := request.get("preview"):
         return preview_of(lambda: _as_read(box, *texts))
-    response = verdict_of(lambda: check(*texts))
+    response = response_of(Verdict.of(lambda: check(*texts)))
     return response if response["verdict"] else response | {"message": _NOTHING}
 
 

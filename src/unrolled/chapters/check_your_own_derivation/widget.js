@@ -1,13 +1,13 @@
-import { button } from "../../kit/widgets/controls.js";
-import { h } from "../../kit/widgets/dom.js";
-import { draftOf } from "../../kit/widgets/draft.js";
-import { earlierWork } from "../../kit/widgets/earlier.js";
-import { DIVIDER } from "../../kit/widgets/entries.js";
-import { recall } from "../../kit/widgets/progress.js";
-import { ask, onProgress, warm, whenPaused } from "../../kit/widgets/python.js";
-import { reveal } from "../../kit/widgets/reveal.js";
-import { formulaBox, trouble, verdict, waiting } from "../../kit/widgets/verdict.js";
-import { widget } from "../../kit/widgets/widget.js";
+import { button } from "../../widgets/controls.js";
+import { h } from "../../widgets/dom.js";
+import { draftOf } from "../../widgets/draft.js";
+import { earlierWork } from "../../widgets/earlier.js";
+import { DIVIDER } from "../../widgets/entries.js";
+import { recall } from "../../widgets/progress.js";
+import { ask, onProgress, warm, whenPaused } from "../../widgets/python.js";
+import { reveal } from "../../widgets/reveal.js";
+import { formulaBox, trouble, verdict, waiting } from "../../widgets/verdict.js";
+import { widget } from "../../widgets/widget.js";
 import { keys } from "./keys.js";
 import { isLink, readLink, writeLink } from "./link.js";
 

@@ -2,12 +2,12 @@
 
 from unrolled.chapters.check_your_own_derivation import examples
 from unrolled.chapters.check_your_own_derivation.shapes import LONGEST
-from unrolled.kit.widgets.asking import Asking
-from unrolled.kit.widgets.base import Preset
-from unrolled.kit.widgets.traits import Text
+from unrolled.widgets.base import Preset
+from unrolled.widgets.python_widget import PythonWidget
+from unrolled.widgets.traits import Text
 
 
-class Checker(Asking):
+class Checker(PythonWidget):
     """Check a gradient against a forward pass of your own. Its three settings are those texts."""
 
     description = (

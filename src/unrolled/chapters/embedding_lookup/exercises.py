@@ -3,8 +3,8 @@
 import numpy as np
 
 from unrolled.chapters.embedding_lookup import equations as eq
-from unrolled.kit.exercises import ByHand, Code, Derive, Function, value_of
-from unrolled.kit.expect import expect
+from unrolled.exercises import ByHand, Code, Derive, Function, value_of
+from unrolled.exercises.expect import expect
 from unrolled.nn import Array, Ids
 
 today_cats_today = ByHand(

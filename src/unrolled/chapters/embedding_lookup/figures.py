@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from unrolled.data import pad, running_example
-from unrolled.kit.figures import Diagram
+from unrolled.figures import Diagram
 
 VOCABULARY, E = running_example()
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from unrolled.data import running_example
-from unrolled.kit.widgets.question import Choice, Number
+from unrolled.widgets.question import Choice, Number
 
 vocabulary, E = running_example()
 dogs = vocabulary.id("dogs")

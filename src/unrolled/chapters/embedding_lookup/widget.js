@@ -1,9 +1,9 @@
-import { row, sequence } from "../../kit/widgets/controls.js";
-import { count, vector } from "../../kit/widgets/format.js";
-import { matmul, oneHot } from "../../kit/widgets/numeric.js";
-import { arrow, box, figure, grid, label, line, pressable } from "../../kit/widgets/svg.js";
-import { math, say, strong, token } from "../../kit/widgets/text.js";
-import { widget } from "../../kit/widgets/widget.js";
+import { row, sequence } from "../../widgets/controls.js";
+import { count, vector } from "../../widgets/format.js";
+import { matmul, oneHot } from "../../widgets/numeric.js";
+import { arrow, box, figure, grid, label, line, pressable } from "../../widgets/svg.js";
+import { math, say, strong, token } from "../../widgets/text.js";
+import { widget } from "../../widgets/widget.js";
 
 const ROW = 30;
 const NAMES = 52; // room for the words to the left of X

@@ -1,8 +1,8 @@
 """One-hot rows picking rows of an embedding table."""
 
 from unrolled.data import running_example
-from unrolled.kit.widgets.base import Preset, Widget
-from unrolled.kit.widgets.traits import Data, ListOf, Whole
+from unrolled.widgets.base import Preset, Widget
+from unrolled.widgets.traits import Data, ListOf, Whole
 
 VOCABULARY, E = running_example()
 

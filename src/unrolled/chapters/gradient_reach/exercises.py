@@ -7,7 +7,7 @@ import numpy as np
 
 from unrolled.chapters.gradient_reach import equations as eq
 from unrolled.data import Vocabulary
-from unrolled.kit.exercises import ByHand, Code, Derive, Function, value_of
+from unrolled.exercises import ByHand, Code, Derive, Function, value_of
 from unrolled.models import LanguageModel, gradient_reach, reach_at
 from unrolled.nn import LSTM
 

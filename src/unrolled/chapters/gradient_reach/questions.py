@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from unrolled.kit.widgets.question import Choice, Number
 from unrolled.models import reach_at
+from unrolled.widgets.question import Choice, Number
 
 norms = np.array([8, 4, 3, 0.6, 1, 0.2])
 curve = norms / norms[0]

@@ -10,7 +10,7 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from unrolled.data import Vocabulary, random_windows, speeches
-from unrolled.kit.studies import Run, Trial
+from unrolled.experiments import Run, Trial
 from unrolled.models import LanguageModel, Middle
 from unrolled.models.reach import even_windows, gradient_norms, gradient_reach
 from unrolled.nn import CELLS, LSTM, Ids

@@ -1,11 +1,11 @@
-import { chart } from "../../kit/widgets/chart.js";
-import { choice, row, slider, toggle } from "../../kit/widgets/controls.js";
-import { h } from "../../kit/widgets/dom.js";
-import { number } from "../../kit/widgets/format.js";
-import { transpose } from "../../kit/widgets/numeric.js";
-import { dot, label, line } from "../../kit/widgets/svg.js";
-import { list, MODELS, say, strong } from "../../kit/widgets/text.js";
-import { widget } from "../../kit/widgets/widget.js";
+import { chart } from "../../widgets/chart.js";
+import { choice, row, slider, toggle } from "../../widgets/controls.js";
+import { h } from "../../widgets/dom.js";
+import { number } from "../../widgets/format.js";
+import { transpose } from "../../widgets/numeric.js";
+import { dot, label, line } from "../../widgets/svg.js";
+import { list, MODELS, say, strong } from "../../widgets/text.js";
+import { widget } from "../../widgets/widget.js";
 
 const [FLOOR, CEILING] = [1e-9, 10];
 const LAST = 127;

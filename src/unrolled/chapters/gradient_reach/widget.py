@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import traitlets
 
-from unrolled.kit.studies import load
-from unrolled.kit.widgets.base import Preset, Widget
-from unrolled.kit.widgets.traits import Data, Flag, OneOf, Real
+from unrolled.experiments import load
+from unrolled.widgets.base import Preset, Widget
+from unrolled.widgets.traits import Data, Flag, OneOf, Real
 
 LSTM_ALONE = dict.fromkeys(["rnn", "gru", "cnn", "transformer"], False)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from unrolled.kit.widgets.question import Choice, Number
+from unrolled.widgets.question import Choice, Number
 
 W = np.array([[1, 2], [3, 4]])
 v = np.array([2, -1])

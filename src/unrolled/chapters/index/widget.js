@@ -1,10 +1,10 @@
-import { linear } from "../../kit/widgets/chart.js";
-import { row, slider } from "../../kit/widgets/controls.js";
-import { checkable, number } from "../../kit/widgets/format.js";
-import { range } from "../../kit/widgets/numeric.js";
-import { bars, figure, fitted, label } from "../../kit/widgets/svg.js";
-import { say, strong } from "../../kit/widgets/text.js";
-import { widget } from "../../kit/widgets/widget.js";
+import { linear } from "../../widgets/chart.js";
+import { row, slider } from "../../widgets/controls.js";
+import { checkable, number } from "../../widgets/format.js";
+import { range } from "../../widgets/numeric.js";
+import { bars, figure, fitted, label } from "../../widgets/svg.js";
+import { say, strong } from "../../widgets/text.js";
+import { widget } from "../../widgets/widget.js";
 
 const STEPS = 5;
 const FLOOR = 170; // where the bars stand

@@ -1,7 +1,7 @@
 """The front page's one idea: a memory that is multiplied by a weight at every step."""
 
-from unrolled.kit.widgets.base import Preset, Widget
-from unrolled.kit.widgets.traits import Real
+from unrolled.widgets.base import Preset, Widget
+from unrolled.widgets.traits import Real
 
 
 class Memory(Widget):

@@ -1,6 +1,6 @@
 """Joining steps, and what a linear recurrence can and cannot do."""
 
-from unrolled.kit.widgets.question import Choice, Number
+from unrolled.widgets.question import Choice, Number
 
 (a_1, b_1), (a_2, b_2) = (0.5, 6), (0.2, 1)
 T = 1024

@@ -1,9 +1,9 @@
-import { cells, choice, row, stepper } from "../../kit/widgets/controls.js";
-import { count } from "../../kit/widgets/format.js";
-import { range } from "../../kit/widgets/numeric.js";
-import { arrow, box, figure, fitted, label, overlay } from "../../kit/widgets/svg.js";
-import { math, say } from "../../kit/widgets/text.js";
-import { widget } from "../../kit/widgets/widget.js";
+import { cells, choice, row, stepper } from "../../widgets/controls.js";
+import { count } from "../../widgets/format.js";
+import { range } from "../../widgets/numeric.js";
+import { arrow, box, figure, fitted, label, overlay } from "../../widgets/svg.js";
+import { math, say } from "../../widgets/text.js";
+import { widget } from "../../widgets/widget.js";
 
 const T = 6;
 const NAMES = 16; // room for the letters to the left

@@ -1,7 +1,7 @@
 """A linear recurrence of six steps, by the loop and by the tree."""
 
-from unrolled.kit.widgets.base import Preset, Widget
-from unrolled.kit.widgets.traits import OneOf, Real, Whole
+from unrolled.widgets.base import Preset, Widget
+from unrolled.widgets.traits import OneOf, Real, Whole
 
 
 class Scan(Widget):

@@ -5,8 +5,8 @@ import numpy as np
 from unrolled.chapters.lstm_gru import equations as eq
 from unrolled.chapters.lstm_gru import gru_equations as gru_eq
 from unrolled.checks import check_gradient
-from unrolled.checks.outcome import Passed
-from unrolled.kit.exercises import ByHand, Code, Derive, Function, value_of
+from unrolled.checks.verdict import Passed
+from unrolled.exercises import ByHand, Code, Derive, Function, value_of
 from unrolled.nn import LSTM, Array
 
 gru_step = ByHand(

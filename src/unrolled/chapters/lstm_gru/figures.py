@@ -7,8 +7,8 @@ the way from c to h, "next" for the way on from c, "wire" for the old state and 
 
 from collections.abc import Sequence
 
-from unrolled.kit.figures import Diagram
-from unrolled.kit.figures.shapes import Point, Shape
+from unrolled.figures import Diagram
+from unrolled.figures.shapes import Point, Shape
 
 TOP, GATES, BOTTOM = 34, 186, 244  # the heights of the direct path, the layers and the input wire
 

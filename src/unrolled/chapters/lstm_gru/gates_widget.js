@@ -1,9 +1,9 @@
-import { chart } from "../../kit/widgets/chart.js";
-import { choice, row, slider } from "../../kit/widgets/controls.js";
-import { checkable, fixed, number, power } from "../../kit/widgets/format.js";
-import { largest } from "../../kit/widgets/numeric.js";
-import { MODELS, math, say, strong } from "../../kit/widgets/text.js";
-import { widget } from "../../kit/widgets/widget.js";
+import { chart } from "../../widgets/chart.js";
+import { choice, row, slider } from "../../widgets/controls.js";
+import { checkable, fixed, number, power } from "../../widgets/format.js";
+import { largest } from "../../widgets/numeric.js";
+import { MODELS, math, say, strong } from "../../widgets/text.js";
+import { widget } from "../../widgets/widget.js";
 import { cellPicture } from "./gates_widget_cell.js";
 
 const FLOOR = 1e-6; // the bottom of the gradient's axis

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from unrolled.kit.widgets.base import Preset, Widget
-from unrolled.kit.widgets.traits import Data, OneOf, Real
+from unrolled.widgets.base import Preset, Widget
+from unrolled.widgets.traits import Data, OneOf, Real
 
 INPUTS = np.sin(0.9 * np.arange(1, 41)) - 0.3  # what tries to overwrite the stored value
 

@@ -1,8 +1,8 @@
 // The cell of `Gates`, drawn as pipes. A pipe is as wide as the share that its gate lets through.
 
-import { fixed } from "../../kit/widgets/format.js";
-import { arrow, figure, label, node } from "../../kit/widgets/svg.js";
-import { math } from "../../kit/widgets/text.js";
+import { fixed } from "../../widgets/format.js";
+import { arrow, figure, label, node } from "../../widgets/svg.js";
+import { math } from "../../widgets/text.js";
 
 const [TOP, MIDDLE, BOTTOM] = [20, 86, 152];
 

@@ -1,6 +1,6 @@
 """The chapter's practice problems."""
 
-from unrolled.kit.problems import ACTIVATIONS, NewNumbers, NewStructure, maybe
+from unrolled.exercises import ACTIVATIONS, NewNumbers, NewStructure, maybe
 
 GATES = (0.2, 0.25, 0.5, 0.75, 0.8, 0.9)
 

@@ -1,6 +1,6 @@
 """The gates of the LSTM and the GRU, and the gradients that pass them."""
 
-from unrolled.kit.widgets.question import Choice, Number
+from unrolled.widgets.question import Choice, Number
 
 f, c_prev, i, candidate = 0.8, 2.0, 0.5, -0.6
 arriving = 3.0

@@ -1,10 +1,10 @@
-import { choice, row, slider, textBox, upTo } from "../../kit/widgets/controls.js";
-import { h } from "../../kit/widgets/dom.js";
-import { fixed, straight } from "../../kit/widgets/format.js";
-import { argmax, largest, mean } from "../../kit/widgets/numeric.js";
-import { layer } from "../../kit/widgets/recurrent.js";
-import { list, MODELS, math, say, strong, token } from "../../kit/widgets/text.js";
-import { widget } from "../../kit/widgets/widget.js";
+import { choice, row, slider, textBox, upTo } from "../../widgets/controls.js";
+import { h } from "../../widgets/dom.js";
+import { fixed, straight } from "../../widgets/format.js";
+import { argmax, largest, mean } from "../../widgets/numeric.js";
+import { layer } from "../../widgets/recurrent.js";
+import { list, MODELS, math, say, strong, token } from "../../widgets/text.js";
+import { widget } from "../../widgets/widget.js";
 
 export function compute({ text, cell, models }) {
   const { H, read } = layer(cell, models[cell].E, models[cell]);

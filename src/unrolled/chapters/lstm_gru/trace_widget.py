@@ -5,9 +5,9 @@ from typing import Any
 import traitlets
 from safetensors.numpy import load_file
 
-from unrolled.kit.studies import load
-from unrolled.kit.widgets.base import Preset, Widget
-from unrolled.kit.widgets.traits import Data, OneOf, Text, Whole
+from unrolled.experiments import load
+from unrolled.widgets.base import Preset, Widget
+from unrolled.widgets.traits import Data, OneOf, Text, Whole
 
 SENTENCE = "We seek not to extend the power of America but the progress of humanity."  # held out
 

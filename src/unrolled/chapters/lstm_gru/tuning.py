@@ -29,7 +29,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from unrolled.data import Vocabulary, random_windows, speeches
-from unrolled.kit.studies import Trial
+from unrolled.experiments import Trial
 from unrolled.models import LanguageModel, Middle
 from unrolled.nn import CELLS, Ids
 from unrolled.training import Adam, Diverged, train, warmup_cosine

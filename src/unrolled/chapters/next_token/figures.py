@@ -1,8 +1,8 @@
 """Diagrams for next-token prediction."""
 
 from unrolled.data import running_example
-from unrolled.kit.figures import Diagram
-from unrolled.kit.figures.shapes import Shape
+from unrolled.figures import Diagram
+from unrolled.figures.shapes import Shape
 
 
 def shifted() -> Diagram:

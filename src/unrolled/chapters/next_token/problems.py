@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from unrolled.kit.problems import ACTIVATIONS, Dice, NewNumbers, NewStructure, maybe
+from unrolled.exercises import ACTIVATIONS, Dice, NewNumbers, NewStructure, maybe
 
 
 def _counts(dice: Dice) -> dict[str, ArrayLike]:

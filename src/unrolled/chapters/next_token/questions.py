@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from unrolled.kit.widgets.question import Choice, Number
 from unrolled.nn import FeedForwardWindow
+from unrolled.widgets.question import Choice, Number
 
 q = np.array([1 / 2, 1 / 32])
 loss = -np.log(q).mean()

@@ -1,9 +1,9 @@
-import { row, slider, textBox, upTo } from "../../kit/widgets/controls.js";
-import { h } from "../../kit/widgets/dom.js";
-import { count, percent, straight } from "../../kit/widgets/format.js";
-import { range } from "../../kit/widgets/numeric.js";
-import { list, math, say, strong, token } from "../../kit/widgets/text.js";
-import { widget } from "../../kit/widgets/widget.js";
+import { row, slider, textBox, upTo } from "../../widgets/controls.js";
+import { h } from "../../widgets/dom.js";
+import { count, percent, straight } from "../../widgets/format.js";
+import { range } from "../../widgets/numeric.js";
+import { list, math, say, strong, token } from "../../widgets/text.js";
+import { widget } from "../../widgets/widget.js";
 
 const LISTED = 4; // followers named in the sentence
 

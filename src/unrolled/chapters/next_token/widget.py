@@ -1,7 +1,7 @@
 """A window that slides over a text, and the counts that an n-gram table would hold for it."""
 
-from unrolled.kit.widgets.base import Preset, Widget
-from unrolled.kit.widgets.traits import Text, Whole
+from unrolled.widgets.base import Preset, Widget
+from unrolled.widgets.traits import Text, Whole
 
 LONGEST = 200
 NEAR = "the cat that I like is here . the cats that I like are here ."

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from unrolled.kit.figures import Diagram
+from unrolled.figures import Diagram
 
 WORDS = ("I", "like", "cats", "dogs", "today")
 

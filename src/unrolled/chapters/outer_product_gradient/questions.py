@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from unrolled.kit.widgets.question import Choice, Number
+from unrolled.widgets.question import Choice, Number
 
 x, g = np.array([4, -2, 5]), np.array([3, 7, -1])
 entry, slope, eta = -0.3, -2, 0.1

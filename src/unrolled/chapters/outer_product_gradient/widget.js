@@ -1,5 +1,5 @@
-import { cells, row, sequence, slider } from "../../kit/widgets/controls.js";
-import { number, short, vector } from "../../kit/widgets/format.js";
+import { cells, row, sequence, slider } from "../../widgets/controls.js";
+import { number, short, vector } from "../../widgets/format.js";
 import {
   clamp,
   largest,
@@ -8,10 +8,10 @@ import {
   scale,
   subtract,
   transpose,
-} from "../../kit/widgets/numeric.js";
-import { arrow, figure, fitted, grid, label, overlay } from "../../kit/widgets/svg.js";
-import { list, math, say, strong, textWidth, token } from "../../kit/widgets/text.js";
-import { widget } from "../../kit/widgets/widget.js";
+} from "../../widgets/numeric.js";
+import { arrow, figure, fitted, grid, label, overlay } from "../../widgets/svg.js";
+import { list, math, say, strong, textWidth, token } from "../../widgets/text.js";
+import { widget } from "../../widgets/widget.js";
 
 const ROW = 30;
 const NAMES = 46; // room for the words to the left of a table

@@ -1,8 +1,8 @@
 """The gradient of an embedding table, and the update that it causes."""
 
 from unrolled.data import running_example
-from unrolled.kit.widgets.base import Preset, Widget
-from unrolled.kit.widgets.traits import Data, ListOf, Real
+from unrolled.widgets.base import Preset, Widget
+from unrolled.widgets.traits import Data, ListOf, Real
 
 VOCABULARY, E = running_example()
 G = [[2, -1, 3], [1, 2, -3], [1, -2, -1]]

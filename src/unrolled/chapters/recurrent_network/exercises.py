@@ -4,8 +4,8 @@ import numpy as np
 
 from unrolled.chapters.recurrent_network import equations as eq
 from unrolled.data import Vocabulary
-from unrolled.kit.exercises import ByHand, Code, Derive, Function, value_of
-from unrolled.kit.expect import expect
+from unrolled.exercises import ByHand, Code, Derive, Function, value_of
+from unrolled.exercises.expect import expect
 from unrolled.models import LanguageModel
 from unrolled.nn import RNN, Array, Ids
 

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from unrolled.kit.figures import Diagram
+from unrolled.figures import Diagram
 
 Wiring = Literal["each", "last", "fed back"]
 TOP, MIDDLE, BOTTOM, RADIUS = 50, 124, 198, 18

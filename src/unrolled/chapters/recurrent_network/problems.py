@@ -1,6 +1,6 @@
 """The chapter's practice problems."""
 
-from unrolled.kit.problems import ACTIVATIONS, NewNumbers, NewStructure, maybe
+from unrolled.exercises import ACTIVATIONS, NewNumbers, NewStructure, maybe
 
 two_tokens = NewNumbers(
     label="rnn-two-tokens",

@@ -1,7 +1,7 @@
 """The recurrent network's forward pass, its size, and decoding."""
 
-from unrolled.kit.widgets.question import Choice, Number
 from unrolled.nn import RNN
+from unrolled.widgets.question import Choice, Number
 
 first, second = 4, 1
 d, H = 10, 20

@@ -1,4 +1,4 @@
-import { chart } from "../../kit/widgets/chart.js";
+import { chart } from "../../widgets/chart.js";
 import {
   button,
   row,
@@ -7,12 +7,12 @@ import {
   stepper,
   toggle,
   upTo,
-} from "../../kit/widgets/controls.js";
-import { checkable, factor, number, short } from "../../kit/widgets/format.js";
-import { range } from "../../kit/widgets/numeric.js";
-import { arrow, figure, fitted, label, node } from "../../kit/widgets/svg.js";
-import { math, say, strong } from "../../kit/widgets/text.js";
-import { widget } from "../../kit/widgets/widget.js";
+} from "../../widgets/controls.js";
+import { checkable, factor, number, short } from "../../widgets/format.js";
+import { range } from "../../widgets/numeric.js";
+import { arrow, figure, fitted, label, node } from "../../widgets/svg.js";
+import { math, say, strong } from "../../widgets/text.js";
+import { widget } from "../../widgets/widget.js";
 
 /** The states h_0 to h_T, for the inputs as given and for the same inputs backwards. */
 export function compute({ inputs, w_x, w_h, tanh }) {

@@ -1,7 +1,7 @@
 """A network with one number of state, stepped through a sequence."""
 
-from unrolled.kit.widgets.base import Preset, Widget
-from unrolled.kit.widgets.traits import Flag, ListOf, Real, Whole
+from unrolled.widgets.base import Preset, Widget
+from unrolled.widgets.traits import Flag, ListOf, Real, Whole
 
 LONGEST = 6
 PULSE = [1, 0, 0, 0, 0, 0]

@@ -1,9 +1,9 @@
-import { h } from "../../kit/widgets/dom.js";
-import { earlierList, earlierText } from "../../kit/widgets/earlier.js";
-import { count } from "../../kit/widgets/format.js";
-import { onKept, recall, remember } from "../../kit/widgets/progress.js";
-import { draftFor, keep, mark, questionView } from "../../kit/widgets/question.js";
-import { widget } from "../../kit/widgets/widget.js";
+import { h } from "../../widgets/dom.js";
+import { earlierList, earlierText } from "../../widgets/earlier.js";
+import { count } from "../../widgets/format.js";
+import { onKept, recall, remember } from "../../widgets/progress.js";
+import { draftFor, keep, mark, questionView } from "../../widgets/question.js";
+import { widget } from "../../widgets/widget.js";
 
 const ELSEWHERE = "Progress is kept on the book's site, in your browser, and not in a notebook.";
 const PLACES = ["seed", "family"]; // where practice.js left off, which nobody typed

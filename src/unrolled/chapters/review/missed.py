@@ -1,8 +1,8 @@
 """The review page's panel. It needs the site's stored progress, so it is no public widget."""
 
-from unrolled.kit.widgets.base import HERE, Widget
-from unrolled.kit.widgets.quiz import load_questions, topics
-from unrolled.kit.widgets.traits import Data
+from unrolled.widgets.base import HERE, Widget
+from unrolled.widgets.quiz import load_questions, topics
+from unrolled.widgets.traits import Data
 
 
 class Missed(Widget):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from unrolled.kit.widgets.question import Choice, Number
+from unrolled.widgets.question import Choice, Number
 
 arriving, eta, entry = np.array([3, -1, 4]), 0.1, 0.5
 p, W_y = np.array([0.2, 0.5, 0.3]), np.array([1, 4, -2])

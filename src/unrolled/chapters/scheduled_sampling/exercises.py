@@ -6,8 +6,8 @@ import numpy as np
 
 from unrolled.chapters.scheduled_sampling import equations as eq
 from unrolled.data.transcription import noisy_count
-from unrolled.kit.exercises import ByHand, Code, Derive, Function, value_of
-from unrolled.kit.expect import expect
+from unrolled.exercises import ByHand, Code, Derive, Function, value_of
+from unrolled.exercises.expect import expect
 from unrolled.models.feedback import FeedbackModel
 from unrolled.nn import Array, Ids
 from unrolled.training.sampling import coins

@@ -1,6 +1,6 @@
 """Where the second word comes from, once the first has been fed."""
 
-from unrolled.kit.figures import Diagram
+from unrolled.figures import Diagram
 
 
 def coin_tree(letters: bool = False) -> Diagram:

@@ -1,7 +1,7 @@
 """The coin, the schedules, and what scheduled sampling converges to."""
 
-from unrolled.kit.widgets.question import Choice, Number
 from unrolled.training.sampling import exponential
+from unrolled.widgets.question import Choice, Number
 
 p, tosses = 0.2, 3
 chance, given_first, overall = 0.3, 0.9, 0.4

@@ -1,8 +1,8 @@
-import { button, choice, row, slider } from "../../kit/widgets/controls.js";
-import { argmax } from "../../kit/widgets/numeric.js";
-import { random } from "../../kit/widgets/random.js";
-import { math, say, strong } from "../../kit/widgets/text.js";
-import { widget } from "../../kit/widgets/widget.js";
+import { button, choice, row, slider } from "../../widgets/controls.js";
+import { argmax } from "../../widgets/numeric.js";
+import { random } from "../../widgets/random.js";
+import { math, say, strong } from "../../widgets/text.js";
+import { widget } from "../../widgets/widget.js";
 import { run } from "../teacher_forcing/stored.js";
 import { charts } from "./widget_charts.js";
 import { chance, fitting, strip } from "./widget_strip.js";

@@ -9,9 +9,9 @@ from unrolled.chapters.scheduled_sampling.studies.scheduled_sampling import SCHE
 from unrolled.chapters.teacher_forcing.recipe import held_out
 from unrolled.chapters.teacher_forcing.stored import checkpoints
 from unrolled.data.transcription import likeliest_count
-from unrolled.kit.studies import load
-from unrolled.kit.widgets.base import Preset, Widget
-from unrolled.kit.widgets.traits import Data, OneOf, Real, Whole
+from unrolled.experiments import load
+from unrolled.widgets.base import Preset, Widget
+from unrolled.widgets.traits import Data, OneOf, Real, Whole
 
 SEQUENCES = 100
 

@@ -1,11 +1,11 @@
 // The study's measurements, for the model that is chosen.
 
-import { chart, overSeeds } from "../../kit/widgets/chart.js";
-import { row } from "../../kit/widgets/controls.js";
-import { percent } from "../../kit/widgets/format.js";
-import { mean, transpose } from "../../kit/widgets/numeric.js";
-import { dot, label } from "../../kit/widgets/svg.js";
-import { math, strong } from "../../kit/widgets/text.js";
+import { chart, overSeeds } from "../../widgets/chart.js";
+import { row } from "../../widgets/controls.js";
+import { percent } from "../../widgets/format.js";
+import { mean, transpose } from "../../widgets/numeric.js";
+import { dot, label } from "../../widgets/svg.js";
+import { math, strong } from "../../widgets/text.js";
 import { chance } from "./widget_strip.js";
 
 const byPosition = (errors) => overSeeds(transpose(errors), (t) => t + 1);

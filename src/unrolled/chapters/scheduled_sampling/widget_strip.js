@@ -1,9 +1,9 @@
 // One sequence, and what each of two models is fed and writes.
 
-import { short } from "../../kit/widgets/format.js";
-import { clamp, range, sum } from "../../kit/widgets/numeric.js";
-import { arrow, box, figure, label, line } from "../../kit/widgets/svg.js";
-import { math, strong, textWidth } from "../../kit/widgets/text.js";
+import { short } from "../../widgets/format.js";
+import { clamp, range, sum } from "../../widgets/numeric.js";
+import { arrow, box, figure, label, line } from "../../widgets/svg.js";
+import { math, strong, textWidth } from "../../widgets/text.js";
 
 const NAMES = 46; // room for the rows' names
 const NARROWEST = 24;

@@ -6,7 +6,7 @@ import numpy as np
 
 from unrolled.chapters.seq2seq import equations as eq
 from unrolled.data.pronunciations import LETTERS, PHONEMES
-from unrolled.kit.exercises import ByHand, Code, Derive, Function, value_of
+from unrolled.exercises import ByHand, Code, Derive, Function, value_of
 from unrolled.models.pronouncing import as_batch, as_phonemes, search
 from unrolled.models.seq2seq import EncoderDecoder
 from unrolled.training import Adam, train

@@ -1,7 +1,7 @@
 """Bidirectional layers, the handover, beam search and the bottleneck."""
 
-from unrolled.kit.widgets.question import Choice, Number
 from unrolled.models.pronouncing import error_rates
+from unrolled.widgets.question import Choice, Number
 
 first, second = (0.7, 0.3), (0.4, 0.95)  # of A and B; then of the best token after each
 answers, truths = ["K N AY T", "S IH K S"], ["N AY T", "S IH K S"]

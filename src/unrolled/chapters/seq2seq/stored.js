@@ -1,10 +1,10 @@
 // Runs a trained encoder-decoder, with or without attention, as models/pronouncing.py does.
 // A `model` is what `for_page` in seq2seq_model.py gives.
 
-import { straight } from "../../kit/widgets/format.js";
-import { add, logSoftmax, matvec, softmax, vecmat } from "../../kit/widgets/numeric.js";
-import { layer } from "../../kit/widgets/recurrent.js";
-import { list, token } from "../../kit/widgets/text.js";
+import { straight } from "../../widgets/format.js";
+import { add, logSoftmax, matvec, softmax, vecmat } from "../../widgets/numeric.js";
+import { layer } from "../../widgets/recurrent.js";
+import { list, token } from "../../widgets/text.js";
 
 /** The letters a to z of whatever was typed, in lower case and without accents. */
 export const lettersOf = (text) =>

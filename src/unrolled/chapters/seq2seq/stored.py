@@ -6,7 +6,7 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from unrolled.data.pronunciations import BOS, EOS, LETTERS, PHONEMES
-from unrolled.kit.studies import load
+from unrolled.experiments import load
 from unrolled.models.pronouncing import LIMIT
 from unrolled.models.seq2seq import EncoderDecoder
 

@@ -1,9 +1,9 @@
-import { row, slider, stepper, textBox, upTo } from "../../kit/widgets/controls.js";
-import { h } from "../../kit/widgets/dom.js";
-import { count, number } from "../../kit/widgets/format.js";
-import { figure, label, line, node } from "../../kit/widgets/svg.js";
-import { say, strong, token } from "../../kit/widgets/text.js";
-import { memo, widget } from "../../kit/widgets/widget.js";
+import { row, slider, stepper, textBox, upTo } from "../../widgets/controls.js";
+import { h } from "../../widgets/dom.js";
+import { count, number } from "../../widgets/format.js";
+import { figure, label, line, node } from "../../widgets/svg.js";
+import { say, strong, token } from "../../widgets/text.js";
+import { memo, widget } from "../../widgets/widget.js";
 import { greedy, lettersOf, phonemesOf, search, unread } from "./stored.js";
 
 const PRUNED = 2; // how many of the candidates that were dropped are drawn at each step

@@ -5,9 +5,9 @@ from typing import Any
 import traitlets
 
 from unrolled.chapters.seq2seq.stored import for_page, stored_model
-from unrolled.kit.widgets.base import Preset, Widget
-from unrolled.kit.widgets.traits import Data, Text, Whole
 from unrolled.models.pronouncing import LIMIT
+from unrolled.widgets.base import Preset, Widget
+from unrolled.widgets.traits import Data, Text, Whole
 
 
 class Beam(Widget):

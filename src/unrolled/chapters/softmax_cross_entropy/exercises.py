@@ -4,9 +4,9 @@ import numpy as np
 
 from unrolled.chapters.softmax_cross_entropy import equations as eq
 from unrolled.checks import check_gradient
-from unrolled.checks.outcome import Passed
-from unrolled.kit.exercises import ByHand, Code, Derive, Function, value_of
-from unrolled.kit.expect import expect
+from unrolled.checks.verdict import Passed
+from unrolled.exercises import ByHand, Code, Derive, Function, value_of
+from unrolled.exercises.expect import expect
 from unrolled.nn import Array
 
 three_logits = ByHand(

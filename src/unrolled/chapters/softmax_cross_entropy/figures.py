@@ -1,6 +1,6 @@
 """Diagrams for softmax and cross-entropy."""
 
-from unrolled.kit.figures import Diagram
+from unrolled.figures import Diagram
 
 
 def routes_to_the_loss() -> Diagram:

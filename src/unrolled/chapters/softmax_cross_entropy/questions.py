@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from unrolled.kit.widgets.question import Choice, Number
 from unrolled.nn import cross_entropy
+from unrolled.widgets.question import Choice, Number
 
 p = np.array([0.1, 0.7, 0.2])
 loss, backward = cross_entropy(np.log(p), 2)

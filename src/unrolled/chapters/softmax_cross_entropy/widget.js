@@ -1,6 +1,6 @@
-import { chart, linear } from "../../kit/widgets/chart.js";
-import { choice, entry, row, slider } from "../../kit/widgets/controls.js";
-import { checkable, fixed, number, short, signed } from "../../kit/widgets/format.js";
+import { chart, linear } from "../../widgets/chart.js";
+import { choice, entry, row, slider } from "../../widgets/controls.js";
+import { checkable, fixed, number, short, signed } from "../../widgets/format.js";
 import {
   argmax,
   largest,
@@ -9,10 +9,10 @@ import {
   range,
   scale,
   subtract,
-} from "../../kit/widgets/numeric.js";
-import { bars, box, dot, figure, handle, label, line } from "../../kit/widgets/svg.js";
-import { math, say, strong, token } from "../../kit/widgets/text.js";
-import { widget } from "../../kit/widgets/widget.js";
+} from "../../widgets/numeric.js";
+import { bars, box, dot, figure, handle, label, line } from "../../widgets/svg.js";
+import { math, say, strong, token } from "../../widgets/text.js";
+import { widget } from "../../widgets/widget.js";
 
 const HEIGHT = 410;
 

@@ -1,8 +1,8 @@
 """From logits to probabilities, the loss and its gradient."""
 
 from unrolled.data import running_example
-from unrolled.kit.widgets.base import Preset, Widget
-from unrolled.kit.widgets.traits import Data, OneOf, Real
+from unrolled.widgets.base import Preset, Widget
+from unrolled.widgets.traits import Data, OneOf, Real
 
 WORDS = running_example()[0].tokens
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from unrolled.chapters.teacher_forcing import equations as eq
 from unrolled.data.transcription import echo
-from unrolled.kit.exercises import ByHand, Code, Derive, Function, value_of
+from unrolled.exercises import ByHand, Code, Derive, Function, value_of
 from unrolled.models.feedback import FeedbackModel
 from unrolled.nn import Ids
 from unrolled.training import Adam, train

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from unrolled.kit.figures import Diagram
+from unrolled.figures import Diagram
 
 PITCH = 104
 

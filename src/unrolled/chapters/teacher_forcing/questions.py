@@ -1,6 +1,6 @@
 """Where teacher forcing comes from, what it buys and what it costs."""
 
-from unrolled.kit.widgets.question import Choice, Number
+from unrolled.widgets.question import Choice, Number
 
 m, C = {"cats": 0.7, "dogs": 0.3}, {"cats": 0.2, "dogs": 0.9}  # C is the chance of bark
 slip, steps = 0.02, 30

@@ -9,7 +9,7 @@ import numpy as np
 from safetensors.numpy import save_file
 
 from unrolled.data.transcription import DIGITS, echo, noisy_count, parity
-from unrolled.kit.studies import Trial
+from unrolled.experiments import Trial
 from unrolled.models.feedback import FeedbackModel
 from unrolled.nn import Array, Ids, cross_entropy
 from unrolled.training import Adam, History, train, warmup_cosine

@@ -1,6 +1,6 @@
 // models/feedback.py, for one sequence and greedy outputs.
 
-import { add, argmax, matvec, zeros } from "../../kit/widgets/numeric.js";
+import { add, argmax, matvec, zeros } from "../../widgets/numeric.js";
 
 /**
  * Where `own[t]` is true, output t is fed to step t + 1; elsewhere target t is.

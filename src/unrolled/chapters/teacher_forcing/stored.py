@@ -2,7 +2,7 @@
 
 from safetensors.numpy import load_file
 
-from unrolled.kit.studies.results import Run
+from unrolled.experiments.results import Run
 from unrolled.nn import Array
 
 

@@ -1,7 +1,7 @@
-import { cells, choice, row } from "../../kit/widgets/controls.js";
-import { arrow, figure, label, node, overlay } from "../../kit/widgets/svg.js";
-import { math, say, strong } from "../../kit/widgets/text.js";
-import { widget } from "../../kit/widgets/widget.js";
+import { cells, choice, row } from "../../widgets/controls.js";
+import { arrow, figure, label, node, overlay } from "../../widgets/svg.js";
+import { math, say, strong } from "../../widgets/text.js";
+import { widget } from "../../widgets/widget.js";
 import { run } from "./stored.js";
 
 const NAMES = 50; // room for the rows' names

@@ -5,9 +5,9 @@ from typing import Any
 import traitlets
 
 from unrolled.chapters.teacher_forcing.stored import checkpoints
-from unrolled.kit.studies import load
-from unrolled.kit.widgets.base import Preset, Widget
-from unrolled.kit.widgets.traits import Data, OneOf, Whole
+from unrolled.experiments import load
+from unrolled.widgets.base import Preset, Widget
+from unrolled.widgets.traits import Data, OneOf, Whole
 
 
 class TeacherForcing(Widget):

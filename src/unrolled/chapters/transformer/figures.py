@@ -1,7 +1,7 @@
 """Self-attention as matrices, and the two places for a layer norm."""
 
-from unrolled.kit.figures import Diagram
-from unrolled.kit.figures.shapes import Shape
+from unrolled.figures import Diagram
+from unrolled.figures.shapes import Shape
 
 
 def matrices(*lit: str, backward: bool = False) -> Diagram:

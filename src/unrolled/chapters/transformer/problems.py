@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from unrolled.kit.problems import NewNumbers, NewStructure, maybe
+from unrolled.exercises import NewNumbers, NewStructure, maybe
 
 layer_norm = NewNumbers(
     label="transformer-layer-norm",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from unrolled.kit.widgets.question import Choice, Number
+from unrolled.widgets.question import Choice, Number
 
 weights, prices = np.array([0.75, 0.25]), np.array([2, 10])
 d = 64

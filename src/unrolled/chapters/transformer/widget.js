@@ -1,9 +1,9 @@
-import { cells, row, stepper, toggle } from "../../kit/widgets/controls.js";
-import { short } from "../../kit/widgets/format.js";
-import { dot, largest, matmul, scale, softmax, transpose } from "../../kit/widgets/numeric.js";
-import { figure, fitted, grid, label, overlay } from "../../kit/widgets/svg.js";
-import { math, say } from "../../kit/widgets/text.js";
-import { widget } from "../../kit/widgets/widget.js";
+import { cells, row, stepper, toggle } from "../../widgets/controls.js";
+import { short } from "../../widgets/format.js";
+import { dot, largest, matmul, scale, softmax, transpose } from "../../widgets/numeric.js";
+import { figure, fitted, grid, label, overlay } from "../../widgets/svg.js";
+import { math, say } from "../../widgets/text.js";
+import { widget } from "../../widgets/widget.js";
 
 const ROW = 32;
 const GAP = 12;

@@ -1,7 +1,7 @@
 """Self-attention over three positions, forward and then backward."""
 
-from unrolled.kit.widgets.base import Preset, Widget
-from unrolled.kit.widgets.traits import Flag, Real, Whole
+from unrolled.widgets.base import Preset, Widget
+from unrolled.widgets.traits import Flag, Real, Whole
 
 
 class SelfAttention(Widget):

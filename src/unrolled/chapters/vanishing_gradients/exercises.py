@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from unrolled.chapters.vanishing_gradients import equations as eq
-from unrolled.kit.exercises import ByHand, Code, Derive, Function, value_of
-from unrolled.kit.expect import expect
+from unrolled.exercises import ByHand, Code, Derive, Function, value_of
+from unrolled.exercises.expect import expect
 from unrolled.nn import Array
 
 three_slopes = ByHand(

@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike
 
-from unrolled.kit.figures import Diagram
+from unrolled.figures import Diagram
 
 
 def fading_chain(w: float, steps: int = 5) -> Diagram:

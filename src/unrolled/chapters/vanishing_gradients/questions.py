@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from unrolled.kit.widgets.question import Choice, Number
+from unrolled.widgets.question import Choice, Number
 
 w, k = 0.2, 5
 norm, length = 0.5, 12

@@ -1,11 +1,11 @@
-import { chart } from "../../kit/widgets/chart.js";
-import { choice, numbers, row, slider, toggle } from "../../kit/widgets/controls.js";
-import { h, tone } from "../../kit/widgets/dom.js";
-import { checkable, fromLog10, number, power } from "../../kit/widgets/format.js";
-import { clamp, range } from "../../kit/widgets/numeric.js";
-import { box, dot, figure, label, line } from "../../kit/widgets/svg.js";
-import { math, say, strong } from "../../kit/widgets/text.js";
-import { widget } from "../../kit/widgets/widget.js";
+import { chart } from "../../widgets/chart.js";
+import { choice, numbers, row, slider, toggle } from "../../widgets/controls.js";
+import { h, tone } from "../../widgets/dom.js";
+import { checkable, fromLog10, number, power } from "../../widgets/format.js";
+import { clamp, range } from "../../widgets/numeric.js";
+import { box, dot, figure, label, line } from "../../widgets/svg.js";
+import { math, say, strong } from "../../widgets/text.js";
+import { widget } from "../../widgets/widget.js";
 import { product } from "./widget_product.js";
 
 const PATH_STEPS = 20;

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from unrolled.kit.widgets.base import Preset, Widget
-from unrolled.kit.widgets.traits import Data, Flag, OneOf, Real, Whole
 from unrolled.nn import orthogonal
+from unrolled.widgets.base import Preset, Widget
+from unrolled.widgets.traits import Data, Flag, OneOf, Real, Whole
 
 UNITS, LONGEST = 8, 512
 

@@ -1,7 +1,7 @@
 // Run a network, then multiply its Jacobians from the last step backward.
 // A matrix here is a flat Float64Array, row after row, because 512 products must fit in a frame.
 
-import { largest, matmul, mean, range } from "../../kit/widgets/numeric.js";
+import { largest, matmul, mean, range } from "../../widgets/numeric.js";
 
 /** tanh′, written so that it does not round to 0 where tanh rounds to 1. */
 const tanhSlope = (a) => 1 / Math.cosh(a) ** 2;

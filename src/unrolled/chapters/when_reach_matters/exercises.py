@@ -4,7 +4,7 @@ import numpy as np
 
 from unrolled.chapters.when_reach_matters import equations as eq
 from unrolled.chapters.when_reach_matters.studies import recall
-from unrolled.kit.exercises import ByHand, Code, Derive, Function, value_of
+from unrolled.exercises import ByHand, Code, Derive, Function, value_of
 from unrolled.models.summariser import Summariser
 from unrolled.nn import Array
 

@@ -1,6 +1,6 @@
 """The chapter's practice problems."""
 
-from unrolled.kit.problems import ACTIVATIONS, NewNumbers, NewStructure
+from unrolled.exercises import ACTIVATIONS, NewNumbers, NewStructure
 
 routes = NewNumbers(
     label="matters-routes",

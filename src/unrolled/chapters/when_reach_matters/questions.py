@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from unrolled.kit.widgets.question import Choice, Number
 from unrolled.models.cell_path import share
+from unrolled.widgets.question import Choice, Number
 
 m = 9
 f = m / (m + 1)

@@ -1,12 +1,12 @@
-import { chart, linear } from "../../kit/widgets/chart.js";
-import { choice, row, stepper } from "../../kit/widgets/controls.js";
-import { percent } from "../../kit/widgets/format.js";
-import { add, argmax, matvec, mean, range, softmax } from "../../kit/widgets/numeric.js";
-import { random } from "../../kit/widgets/random.js";
-import { layer } from "../../kit/widgets/recurrent.js";
-import { bars, figure, label } from "../../kit/widgets/svg.js";
-import { MODELS, say, strong, token } from "../../kit/widgets/text.js";
-import { widget } from "../../kit/widgets/widget.js";
+import { chart, linear } from "../../widgets/chart.js";
+import { choice, row, stepper } from "../../widgets/controls.js";
+import { percent } from "../../widgets/format.js";
+import { add, argmax, matvec, mean, range, softmax } from "../../widgets/numeric.js";
+import { random } from "../../widgets/random.js";
+import { layer } from "../../widgets/recurrent.js";
+import { bars, figure, label } from "../../widgets/svg.js";
+import { MODELS, say, strong, token } from "../../widgets/text.js";
+import { widget } from "../../widgets/widget.js";
 
 const [OPENING, CLOSING, LETTERS] = ["([{<", ")]}>", "abcd"];
 const PER_LINE = 20;

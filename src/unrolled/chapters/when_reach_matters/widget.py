@@ -5,10 +5,10 @@ from typing import Any
 import traitlets
 from safetensors.numpy import load_file
 
-from unrolled.kit.studies import load
-from unrolled.kit.widgets.base import Preset, Widget
-from unrolled.kit.widgets.traits import Data, OneOf, Whole
+from unrolled.experiments import load
 from unrolled.nn import Array
+from unrolled.widgets.base import Preset, Widget
+from unrolled.widgets.traits import Data, OneOf, Whole
 
 
 class Recall(Widget):

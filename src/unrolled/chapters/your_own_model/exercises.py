@@ -3,7 +3,7 @@
 import numpy as np
 
 from unrolled.chapters.your_own_model import equations as eq
-from unrolled.kit.exercises import ByHand, Code, Derive, Function, value_of
+from unrolled.exercises import ByHand, Code, Derive, Function, value_of
 from unrolled.nn import GRU, Array
 from unrolled.nn.bidirectional import Bidirectional
 

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from unrolled.kit.figures import Diagram
+from unrolled.figures import Diagram
 
 
 def recorded(detached: bool) -> Diagram:

@@ -1,9 +1,9 @@
-import { chart } from "../../kit/widgets/chart.js";
-import { choice, row } from "../../kit/widgets/controls.js";
-import { number, percent } from "../../kit/widgets/format.js";
-import { box, figure, label } from "../../kit/widgets/svg.js";
-import { say, strong } from "../../kit/widgets/text.js";
-import { widget } from "../../kit/widgets/widget.js";
+import { chart } from "../../widgets/chart.js";
+import { choice, row } from "../../widgets/controls.js";
+import { number, percent } from "../../widgets/format.js";
+import { box, figure, label } from "../../widgets/svg.js";
+import { say, strong } from "../../widgets/text.js";
+import { widget } from "../../widgets/widget.js";
 
 const SUBJECTS = {
   lstm: "An LSTM predicts the next character.",

@@ -4,9 +4,9 @@ from typing import Any
 
 import traitlets
 
-from unrolled.kit.studies import load
-from unrolled.kit.widgets.base import Preset, Widget
-from unrolled.kit.widgets.traits import Data, OneOf
+from unrolled.experiments import load
+from unrolled.widgets.base import Preset, Widget
+from unrolled.widgets.traits import Data, OneOf
 
 FAULTS = ["loud", "unshifted", "leak", "padding", "attached", "detached", "exploding", "vanishing"]
 CASES = dict(zip("ABCDEFGH", [FAULTS[i] for i in (2, 7, 3, 6, 1, 5, 0, 4)], strict=True))

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import numpy as np
 from IPython.display import DisplayHandle
 
-from unrolled.kit.figures import Plot, color
+from unrolled.figures import Plot, color
 from unrolled.training import History
 
 POINTS = 100  # on a line, however long the run

@@ -8,7 +8,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from unrolled.site.python import tools
-from unrolled.site.python.packs import LIBRARIES
+from unrolled.site.python.downloads import LIBRARIES
 
 LICENCE = re.compile(r"(?i)(^|/)(licen[cs]e|copying)")
 STATED = "Author", "Author-email", "License", "License-Expression", "Project-URL"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sphinx.application import Sphinx
 
-from unrolled.site.python import packs, tools
+from unrolled.site.python import downloads, tools
 from unrolled.site.python.cache import cached, digest
 from unrolled.site.python.licences import licences
 from unrolled.site.python.tools import HERE
@@ -27,7 +27,7 @@ def scripts() -> Path:
 def publish(target: Path) -> None:
     """Make `target` hold today's files and no others."""
     with tools.lock():
-        groups, bundles = packs.every(), scripts()
+        groups, bundles = downloads.every(), scripts()
         (editor,) = bundles.glob("editor-*.js")
         shutil.rmtree(target, ignore_errors=True)
         target.mkdir(parents=True)

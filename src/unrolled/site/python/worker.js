@@ -1,9 +1,9 @@
-// The worker that runs Python. static/python.js sends it tasks, and packs.py describes a pack.
+// The worker that runs Python. static/python.js sends it tasks, and downloads.py describes a pack.
 import { loadPyodide } from "pyodide";
 
 // Imported before any request, so that no time limit pays for them.
 const PREPARED = {
-  formula: ["unrolled.kit.exercises", "unrolled.kit.answers"],
+  formula: ["unrolled.exercises.kinds", "unrolled.exercises.formula_box"],
   code: ["sympy"],
 };
 

@@ -15,10 +15,10 @@ from sphinx.builders.html import StandaloneHTMLBuilder
 from sphinx.config import Config
 from sphinx.util import logging
 
+from unrolled.notebooks.sources import chapter_number, pages
 from unrolled.site.python import tools
 from unrolled.site.python.cache import cached
 from unrolled.site.search import sections
-from unrolled.site.sources import chapter_number, pages
 
 logger = logging.getLogger(__name__)
 HERE = Path(__file__).parent

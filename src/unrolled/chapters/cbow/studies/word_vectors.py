@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from safetensors.numpy import save_file
 
 from unrolled.data import Vocabulary, speeches, split_words
-from unrolled.kit.studies import Study, Trial, grid
+from unrolled.experiments import Study, Trial, grid
 from unrolled.models.cbow import CBOW, context_batches, split_centre, with_noise
 from unrolled.nn import Array, Ids, cross_entropy
 from unrolled.training import Adam, train, warmup_cosine

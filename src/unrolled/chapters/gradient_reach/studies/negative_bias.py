@@ -7,7 +7,7 @@ lowest biases are there to show whether the best value lies at the sweep's edge.
 from typing import Any
 
 from unrolled.chapters.gradient_reach.recipe import RECIPE, build, measure
-from unrolled.kit.studies import Study, Trial, grid
+from unrolled.experiments import Study, Trial, grid
 
 
 def run(trial: Trial) -> dict[str, Any]:

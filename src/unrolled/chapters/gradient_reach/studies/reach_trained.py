@@ -3,7 +3,7 @@
 from typing import Any
 
 from unrolled.chapters.gradient_reach.recipe import RECIPE, build, keep, measure
-from unrolled.kit.studies import Study, Trial, grid
+from unrolled.experiments import Study, Trial, grid
 from unrolled.nn import CELLS
 
 

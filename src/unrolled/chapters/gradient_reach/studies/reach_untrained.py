@@ -4,7 +4,7 @@ from typing import Any
 
 from unrolled.chapters.gradient_reach.recipe import build
 from unrolled.data import speeches
-from unrolled.kit.studies import Study, Trial, grid
+from unrolled.experiments import Study, Trial, grid
 from unrolled.models.reach import gradient_reach
 
 

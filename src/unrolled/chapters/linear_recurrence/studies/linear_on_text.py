@@ -13,7 +13,7 @@ from unrolled.chapters.linear_recurrence.models import blocks, min_gru
 from unrolled.chapters.lstm_gru.studies import tuned_cells
 from unrolled.chapters.lstm_gru.tuning import tune
 from unrolled.data import Vocabulary, speeches
-from unrolled.kit.studies import Study, Trial, grid
+from unrolled.experiments import Study, Trial, grid
 from unrolled.models import Middle, gradient_reach
 from unrolled.nn import Transformer
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from unrolled.chapters.when_reach_matters.studies.recall import RECIPE, learn
 from unrolled.data.brackets import CLOSING, TOKENS
-from unrolled.kit.studies import Study, Trial, grid
+from unrolled.experiments import Study, Trial, grid
 from unrolled.models.summariser import Summariser
 from unrolled.nn import GRU, Embedding, Linear, MinGRU, Transformer
 

@@ -17,7 +17,7 @@ import numpy as np
 from unrolled.chapters.lstm_gru.tuning import BUDGET, tune
 from unrolled.data import Vocabulary, speeches
 from unrolled.data.sotu import FIRST_YEAR, clean
-from unrolled.kit.studies import Study, Trial, grid
+from unrolled.experiments import Study, Trial, grid
 from unrolled.models.reach import gradient_norms
 
 

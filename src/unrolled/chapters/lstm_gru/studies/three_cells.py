@@ -12,7 +12,7 @@ import numpy as np
 from safetensors.numpy import save_file
 
 from unrolled.data import Vocabulary, random_windows, speeches
-from unrolled.kit.studies import Study, Trial, grid
+from unrolled.experiments import Study, Trial, grid
 from unrolled.models import LanguageModel
 from unrolled.nn import CELLS
 from unrolled.training import Adam, train, warmup_cosine

@@ -12,7 +12,7 @@ from typing import Any
 
 from unrolled.chapters.lstm_gru.tuning import BUDGET, fit, tune
 from unrolled.data import Vocabulary, speeches
-from unrolled.kit.studies import Study, Trial, grid
+from unrolled.experiments import Study, Trial, grid
 
 
 def run(trial: Trial) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from unrolled.data import Vocabulary, random_windows, speeches
-from unrolled.kit.studies import Study, Trial, grid
+from unrolled.experiments import Study, Trial, grid
 from unrolled.models import LanguageModel, Middle
 from unrolled.nn import RNN, FeedForwardWindow
 from unrolled.training import Adam, train, warmup_cosine

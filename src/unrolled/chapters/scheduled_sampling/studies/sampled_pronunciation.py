@@ -14,7 +14,7 @@ import numpy as np
 
 from unrolled.chapters.scheduled_sampling.pronouncing import sampled_loss
 from unrolled.data.pronunciations import LETTERS, PHONEMES, Entry, pronunciations
-from unrolled.kit.studies import Study, Trial, grid
+from unrolled.experiments import Study, Trial, grid
 from unrolled.models.pronouncing import as_batch, error_rates, greedy, word_batches
 from unrolled.models.seq2seq import EncoderDecoder
 from unrolled.nn import cross_entropy

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from unrolled.chapters.teacher_forcing.recipe import SETTINGS, fit
-from unrolled.kit.studies import Study, Trial, grid
+from unrolled.experiments import Study, Trial, grid
 from unrolled.training.sampling import exponential, inverse_sigmoid, linear
 
 # Each k is a round number that takes p from about 0 to above 0.99 in the 1,000 steps.

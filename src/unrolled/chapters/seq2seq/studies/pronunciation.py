@@ -12,7 +12,7 @@ import numpy as np
 from safetensors.numpy import save_file
 
 from unrolled.data.pronunciations import LETTERS, PHONEMES, Entry, pronunciations
-from unrolled.kit.studies import Study, Trial, grid
+from unrolled.experiments import Study, Trial, grid
 from unrolled.models.pronouncing import (
     as_batch,
     as_phonemes,

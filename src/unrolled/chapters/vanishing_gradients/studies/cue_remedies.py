@@ -3,7 +3,7 @@
 from typing import Any
 
 from unrolled.chapters.bptt.cue import learn_cue
-from unrolled.kit.studies import Study, Trial, grid
+from unrolled.experiments import Study, Trial, grid
 
 
 def run(trial: Trial) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from typing import Any
 
 from unrolled.chapters.gradient_reach.recipe import RECIPE, measure, vocabulary
 from unrolled.chapters.when_reach_matters.bounded import BoundedLSTM
-from unrolled.kit.studies import Study, Trial, grid
+from unrolled.experiments import Study, Trial, grid
 from unrolled.models import LanguageModel
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from unrolled.data.brackets import CLOSING, TOKENS, brackets
-from unrolled.kit.studies import Study, Trial, grid
+from unrolled.experiments import Study, Trial, grid
 from unrolled.models.cell_path import share, split_gradient
 from unrolled.models.summariser import Summariser
 from unrolled.nn import CELLS, LSTM, Embedding, Ids, Linear, cross_entropy

@@ -11,7 +11,7 @@ from typing import Any
 
 from unrolled.chapters.gradient_reach.recipe import RECIPE, build, fit, gate_summary
 from unrolled.data import speeches
-from unrolled.kit.studies import Study, Trial, grid
+from unrolled.experiments import Study, Trial, grid
 from unrolled.models import LanguageModel
 from unrolled.models.reach import gradient_reach
 from unrolled.nn import truncated

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from unrolled.chapters.your_own_model import planted
-from unrolled.kit.studies import Study, Trial, grid
+from unrolled.experiments import Study, Trial, grid
 
 RECIPE = {"updates": 300, "rate": 0.01, "clip": 1.0, "averaged": 10}
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from unrolled.data import speeches
-from unrolled.kit.studies import Study, Trial
+from unrolled.experiments import Study, Trial
 
 
 def reach(model: Any, windows: Any) -> Any:

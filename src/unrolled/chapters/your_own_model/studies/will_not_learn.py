@@ -4,7 +4,7 @@
 """
 
 from unrolled.chapters.your_own_model.studies.planted_faults import RECIPE, run
-from unrolled.kit.studies import Study, grid
+from unrolled.experiments import Study, grid
 
 STUDY = Study(
     run=run,

@@ -1,0 +1,96 @@
+"""What the two kinds of family share: texts with slots, and a solution that is checked."""
+
+import re
+import textwrap
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+
+from unrolled._folders import folder_name, modules
+from unrolled.checks.chains import Row, rows_of
+from unrolled.checks.claim import Claim
+from unrolled.checks.definitions import reading
+from unrolled.checks.equation import Derivation
+from unrolled.checks.tape import Effort
+from unrolled.checks.verdict import CheckFailed
+from unrolled.exercises.kinds import ByHand, Derive
+
+_SLOT = re.compile(r"«([^«»]*)»")
+_DERIVATIVE = re.compile(r"∂\((.+?), (.+?)\)")
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A reader is shown `question`, then `rules`, then `terms`. The texts may hold `$…$`."""
+
+    question: str
+    rules: tuple[Row, ...]
+    terms: str
+    exercise: ByHand | Derive
+    working: tuple[Derivation, ...]  # the solution, after any fact that it needs
+
+    @property
+    def solution(self) -> tuple[Row, ...]:
+        return tuple(row for derivation in self.working for row in derivation.rows)
+
+    @reading()
+    def check_solution(self) -> None:
+        """Compare each exact step with its left side, in 60 digits. This needs no SymPy."""
+        for forward, chain in ((it.forward, chain) for it in self.working for chain in it.chains):
+            first, *steps = chain.lines
+            for step in (step for step in steps if step.relation == "="):
+                left, right = forward.settled(first.tree), forward.settled(step.tree)
+                claim = Claim(forward, left, chain.conditions, right, right, Effort(10**8))
+                if claim.failure(right):
+                    raise CheckFailed(f"{self.exercise.label}: {first.tex} is not {step.tex}.")
+
+
+@dataclass(eq=False, kw_only=True)
+class Family(ABC):
+    """`rules` is a forward pass, and `steps` a derivation in which "? " marks what is asked."""
+
+    label: str
+    title: str
+    question: str
+    rules: str
+    steps: str
+    hint: str
+
+    @abstractmethod
+    def problem(self, seed: int) -> Problem:
+        """The same seed always gives the same problem."""
+
+
+def fill(text: str, value: Callable[[str], str]) -> str:
+    """Fill each «slot», innermost first, and write out each ∂(L, W)."""
+    text = textwrap.dedent(text)
+    while "«" in text:
+        text = _SLOT.sub(lambda slot: value(_spelled(slot[1])), text)
+    text = _spelled(text).replace("+ -", "- ").replace("- -", "+ ")
+    return "\n".join(line.rstrip() for line in text.splitlines() if line.strip())
+
+
+def _spelled(text: str) -> str:
+    return _DERIVATIVE.sub(r"\\frac{\\partial \1}{\\partial \2}", text)
+
+
+def parted(steps: str) -> tuple[str, list[str]]:
+    """A derivation without its marks, and the left sides that they marked."""
+    asked = [rows_of(line)[0].left for line in re.findall(r"(?m)^\? (.*)", steps)]
+    return re.sub(r"(?m)^\? ", "", steps), asked
+
+
+def families(chapter: str) -> list[Family]:
+    """Those of the chapter with this folder or page, such as "lstm_gru" or "11-lstm-gru"."""
+    homes = {path.parent.name: module for module, path in modules("problems.py").items()}
+    if (home := homes.get(folder_name(chapter))) is None:
+        raise ValueError(f"No chapter {chapter!r} has problems. These do: {', '.join(homes)}.")
+    return [it for it in vars(import_module(home)).values() if isinstance(it, Family)]
+
+
+def find_family(label: str, chapter: str) -> Family:
+    for family in families(chapter):
+        if family.label == label:
+            return family
+    raise ValueError(f"There is no family of problems {label!r} in {chapter}.")

@@ -1,0 +1,154 @@
+"""Problems to derive, whose seed changes the network."""
+
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from unrolled.checks import Forward, writing
+from unrolled.checks.chains import rows_of
+from unrolled.checks.equation import Derivation
+from unrolled.checks.tree import values
+from unrolled.exercises.family import Family, Problem, fill, parted
+from unrolled.exercises.kinds import Derive
+from unrolled.exercises.new_numbers import Dice
+
+Slots = Mapping[str, str]
+_SIZES = {"H": 2, "d": 3, "V": 4, "T": 3, "S": 3, "C": 2}
+
+ACTIVATIONS: list[Slots] = [
+    {"f": r"\tanh(#)", "slope": r"(1 - \tanh^2(#))"},
+    {"f": r"\sigma(#)", "slope": r"\sigma(#) \odot (1 - \sigma(#))"},
+    {
+        "f": r"\log(1 + \exp(#))",
+        "slope": r"\sigma(#)",
+        "fact": r"«f a» = \frac{\exp(a)}{1 + \exp(a)} = \sigma(a)",
+    },
+    {"f": r"\exp(-#^2)", "slope": r"(-2 #) \odot \exp(-#^2)", "fact": r"«f a» = -2 a \, «f a»"},
+]
+# A new state is «keep old» «share» new, and its gradient goes back by the same two.
+UPDATES: list[Slots] = [
+    {},
+    {"keep": "# +"},
+    {"keep": r"(1 - \alpha) \, # +", "share": r"\alpha \,"},
+    {"keep": r"m \odot # +", "share": r"(1 - m) \odot"},
+]
+
+
+def maybe(**slots: str) -> list[Slots]:
+    """A part that a network may have or lack."""
+    return [{}, slots]
+
+
+@dataclass(eq=False, kw_only=True)
+class NewStructure(Family):
+    """A problem takes one option from each of the `choices`, and they fill its slots.
+
+    A slot that no option fills is empty. «name x» puts x in place of each # of the filling.
+    A `fact` differentiates a function of one number, a, before the solution starts.
+    Of the `shapes`, a problem has those that its rules name. The reader is not shown `unshown`,
+    and may not use what is `barred`. Seeds in a row go through every structure once.
+    """
+
+    choices: Sequence[Sequence[Slots]]
+    shapes: Mapping[str, str]
+    indices: Mapping[str, str] = field(default_factory=dict)
+    unshown: str = ""
+    barred: tuple[str, ...] = ()
+
+    @cached_property
+    def structures(self) -> list[Slots]:
+        every = [
+            {name: text for option in options for name, text in option.items()}
+            for options in itertools.product(*self.choices)
+        ]
+        return Dice(self.label).shuffled(*every)
+
+    def problem(self, seed: int) -> Problem:
+        slots = self.structures[seed % len(self.structures)]
+
+        def slot(text: str) -> str:
+            name, _, argument = text.partition(" ")
+            return slots.get(name, "").replace("#", argument)
+
+        def filled(text: str) -> str:
+            text = re.sub(r"(?<=\S) {2,}", " ", fill(text, slot))
+            return text.replace(r"\odot", r"\,") if set(self.shapes.values()) == {"1"} else text
+
+        rules = filled(self.rules)
+        shapes = {name: shape for name, shape in self.shapes.items() if _names(rules, name)}
+        letters = "".join([*shapes.values(), *self.indices.values()])
+        sizes = {letter: n for letter, n in _SIZES.items() if letter in letters}
+        definitions = f"{rules}\n{self.unshown}"
+        forward = Forward(definitions, inputs=shapes, sizes=sizes, indices=self.indices)
+        steps, asked = parted(filled(self.steps))
+        solution = forward.claim(self.title, steps, at_points=True)
+        exercise = Derive(
+            self.label, self.hint, solution=solution, asks=self._asks(solution, asked)
+        )
+        question = " ".join(filled(self.question).split())
+        working = [solution]
+        if "fact" in slots:
+            fact = filled(r"\frac{\partial}{\partial a} «fact»  % first, the slope for one number")
+            working.insert(0, Forward(inputs={"a": "1"}).claim(self.title, fact))
+        terms = self._terms(rules, shapes)
+        return Problem(question, tuple(rows_of(rules)), terms, exercise, tuple(working))
+
+    def _asks(self, solution: Derivation, asked: list[str]) -> dict[str, tuple[str, ...]]:
+        """An answer may use the rules' quantities, those asked before it, and what ours does."""
+        forward = solution.forward
+        ends = {chain.lines[0].tex: chain.lines[-1].tree for chain in reversed(solution.chains)}
+        kept_back = {forward.tree(tex).text for tex in (*asked, *self.barred)}
+        names = [writing.tex(head) for head in forward.written if head.text not in kept_back]
+        asks = {}
+        for k, left in enumerate(asked):
+            own = forward.tree(left).text  # at another step, as in a recursion
+            ours = [n for n in values(ends[left]) if n.op == "derivative" or n.text == own != ""]
+            earlier = [tex for tex in asked[:k] if tex not in self.barred]
+            asks[left] = tuple(dict.fromkeys([*names, *earlier, *map(writing.tex, ours)]))
+        return asks
+
+    def _terms(self, rules: str, shapes: Mapping[str, str]) -> str:
+        alike = defaultdict(list)
+        for name, shape in shapes.items():
+            alike[shape.removeprefix("positive ")].append(f"${name}$")
+        said = [
+            f"{writing.in_words(names)} {_being(shape, len(names))}"
+            for shape, names in alike.items()
+        ]
+        said += [
+            "${}$ runs from {} to ${}$".format(index, *span.split(".."))
+            for index, span in self.indices.items()
+            if any(name.endswith(f"_{index}") for name in shapes)
+        ]
+        loss = r" The function $\ell$ is any smooth loss." * (r"\ell" in rules)
+        but = f", but not {writing.in_words([f'${name}$' for name in self.barred], 'or')}" * bool(
+            self.barred
+        )
+        return (
+            f"Here {'; '.join(said)}.{loss} An answer may use the quantities in these lines{but}"
+            + ("." if self.barred else ", and any that was asked for before it.")
+        )
+
+
+def _names(rules: str, name: str) -> bool:
+    """Whether the rules use an input. A first state, such as h_0, is used as h_{t-1}."""
+    stem, _, step = name.rpartition("_")
+    forms = {"0": r"_(0|\{\w-1\})", "t": "_", "j": "_", "c": "_"} if stem.islower() else {}
+    pattern = re.escape(stem) + forms[step] if step in forms else re.escape(name) + r"(?![\w'])"
+    return bool(re.search(rf"(?<![\w\\]){pattern}", rules))
+
+
+def _being(shape: str, count: int) -> str:
+    kind, _, size = shape.rpartition(" ")
+    rows, _, columns = size.partition("×")
+    if size == "1":
+        noun, rest = "number", ""
+    elif columns and rows != "1":
+        return rf"{'is' if count == 1 else 'are'} ${rows} \times {columns}$"
+    else:
+        noun, rest = "row" if columns else "column", f" of ${columns or rows}$"
+    rest += ", with a sum of 1" * (kind == "distribution")
+    return f"is a {noun}{rest}" if count == 1 else f"are {noun}s{rest}"

@@ -1,1 +1,0 @@
-"""What chapters are made with: figures, widgets, studies and exercises."""

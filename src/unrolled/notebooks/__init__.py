@@ -1,0 +1,1 @@
+"""The book as notebooks: its sources, their export, `unrolled lab` and Binder."""

@@ -1,0 +1,1 @@
+"""LaTeX and marked-up text, typeset once for pages, widgets and figures."""

@@ -1,0 +1,32 @@
+"""What holds for every study of the book."""
+
+import pytest
+
+from unrolled.experiments import load
+from unrolled.experiments.replay import replay
+from unrolled.experiments.study import discover, find, folders
+
+STORED = [path for folder in folders() for path in folder.glob("results/[!.]*")]
+
+
+@pytest.mark.parametrize("name", discover())
+def test_the_code_still_gives_the_stored_results(name):
+    if not find(name).needs:  # `make compare` replays those that need PyTorch
+        replay(name)
+    assert len(load(name).seeds) >= 3
+
+
+def test_each_stored_file_belongs_to_a_study_and_none_is_missing():
+    weights = {run.weights_path for name in discover() for run in load(name).runs}
+    expected = {f"{name}.json" for name in discover()} | {path.name for path in weights if path}
+    assert {path.name for path in STORED} == expected
+
+
+def test_no_two_studies_share_a_name():
+    assert len([path for folder in folders() for path in folder.glob("[!_]*.py")]) == len(
+        discover()
+    )
+
+
+def test_all_results_fit_in_ten_megabytes():
+    assert sum(path.stat().st_size for path in STORED) < 10_000_000

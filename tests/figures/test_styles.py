@@ -1,0 +1,24 @@
+"""Figures, equations and widgets each bring their own styles to one shared page."""
+
+import re
+from importlib.resources import files
+from itertools import combinations
+from pathlib import Path
+
+KITS = {"figures": ["figures"], "checks": ["checks"], "widgets": ["widgets", "chapters/*"]}
+
+
+def test_no_two_kits_style_the_same_class():
+    classes = {
+        kit: {
+            name
+            for pattern in patterns
+            for sheet in Path(str(files("unrolled"))).glob(f"{pattern}/*.css")
+            if sheet.name != "scrolling.css"  # the one rule that they are meant to share
+            for name in re.findall(r"\.(ur-[\w-]+)", sheet.read_text(encoding="utf-8"))
+        }
+        for kit, patterns in KITS.items()
+    }
+    assert all(classes.values())
+    for a, b in combinations(classes, 2):
+        assert classes[a] & classes[b] == set(), (a, b)
