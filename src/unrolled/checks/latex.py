@@ -1,7 +1,7 @@
 """The one grammar, for the book's LaTeX and for whatever a reader types.
 
 It knows no shapes. Where a sign has several readings, it leaves a "chain" or an "either" for
-readings.py. docs/checker.md lists the notation.
+readings.py. docs/reader/checker.md lists the notation.
 """
 
 from unrolled.checks.derivatives import DerivativeReader
