@@ -62,7 +62,7 @@ class Preview:
         state, paths, buffers = _remove_buffers(widget.get_state())
         encoded = [base64.b64encode(buffer).decode() for buffer in buffers]
         message = {"state": state, "buffers": list(zip(paths, encoded, strict=True))}
-        self.call("tools/widget_preview.js", "open", message)
+        self.call(Path(__file__).with_suffix(".js"), "open", message)
         self.root = self.page.locator("[data-widget]")
 
     def call(self, file: str | Path, function: str, *arguments: Any) -> Any:

@@ -1,5 +1,5 @@
 // Run inside a built page by pictures.py: its figures and widgets as SVG files that stand alone.
-import { file, make, paint, shape, toSvg } from "../../widgets/picture.js";
+import { file, make, paint, shape, toSvg } from "../widgets/picture.js";
 
 const GAP = 20;
 const FONTS = `--ur-sans: Arial, "Liberation Sans", Helvetica, sans-serif;
