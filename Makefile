@@ -36,6 +36,7 @@ lint: .venv/has-tools  ## ruff, mypy and Biome
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy
+	.venv/bin/lint-imports --no-cache
 	$(BIOME) ci --error-on-warnings .
 
 compare: .venv/has-torch  ## test every layer against PyTorch

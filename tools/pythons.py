@@ -23,7 +23,6 @@ TESTS = [
     *(path.relative_to(ROOT) for path in ROOT.glob("tests/chapters/*/test_[ef]*.py")),
     "tests/figures",
     "tests/experiments/test_stored.py",
-    "tests/test_imports.py",
 ]
 
 
