@@ -13,12 +13,23 @@ import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import replace
 from types import ModuleType
 from typing import Any, NoReturn
 
 import numpy as np
 
-from unrolled.checks.verdict import CheckFailed, Passed, Waiting
+from unrolled.checks.verdict import (
+    CheckFailed,
+    NotRead,
+    Passed,
+    Place,
+    Unfinished,
+    Verdict,
+    Waiting,
+    Wrong,
+)
+from unrolled.exercises.formula_box import response_of
 from unrolled.exercises.kinds import YOUR_CODE, Code, find
 
 LONGEST = 5000  # characters of printed output, and of a message
@@ -42,42 +53,41 @@ class _Printed(io.TextIOBase):
 def respond(request: dict[str, Any]) -> dict[str, Any]:
     """Run `source` for up to `seconds`. With a `label` (and `chapter`), test it as that exercise.
 
-    The response is a verdict's, with the printed `output`, and the `line` at fault or None.
+    The response is a verdict's, with the printed `output`.
     """
     exercise = find(request["label"], request.get("chapter")) if "label" in request else None
     if not isinstance(exercise, Code | None):
         raise ValueError(f"{request['label']} is not a Code exercise.")
     printed = _Printed()
     with _undone(), redirect_stdout(printed), redirect_stderr(printed):  # type: ignore[type-var]
-        said = _judge(request["source"], exercise, request.get("seconds", SECONDS))
-    said |= {"message": _cut(said["message"]), "output": _cut(printed.text)}
-    return {"slip": None, "understood": [], "line": None} | said
+        verdict = _judge(request["source"], exercise, request.get("seconds", SECONDS))
+    shortened = replace(verdict, message=_cut(verdict.message))
+    return response_of(shortened) | {"output": _cut(printed.text)}
 
 
 def _cut(text: str) -> str:
     return text if len(text) <= LONGEST else text[:LONGEST] + CUT
 
 
-def _judge(source: str, exercise: Code | None, seconds: float) -> dict[str, Any]:
+def _judge(source: str, exercise: Code | None, seconds: float) -> Verdict:
     try:
         tree = ast.parse(source, YOUR_CODE)
         compile(tree, YOUR_CODE, "exec")  # which finds more, such as a stray `return`
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         words = f"Python cannot read this: {getattr(error, 'msg', error)}"
-        return _at(getattr(error, "lineno", None), words) | {"verdict": "unreadable"}
+        return _at(getattr(error, "lineno", None), NotRead(words))
     _limit_loops(tree, seconds)
     try:
         result = exercise.run(tree) if exercise else _run_cell(tree)
         if isinstance(result, Passed):
-            return {"verdict": "right", "message": result.message}
+            return result
         if exercise and isinstance(result, Waiting):
-            words = "Write your answer in place of “raise NotImplementedError”."
-            return {"verdict": "unfinished", "message": words}
+            return Unfinished("Write your answer in place of “raise NotImplementedError”.")
         if result is not None:
             print(repr(result))
-        return {"verdict": "", "message": "It ran to the end."}
+        return Waiting("It ran to the end.")  # with nothing to test, it is neither right nor wrong
     except BaseException as error:  # sys.exit() too
-        return _explain(error, exercise) | {"verdict": "wrong"}
+        return _explain(error, exercise)
 
 
 def _run_cell(tree: ast.Module) -> Any:
@@ -106,11 +116,13 @@ def _limit_loops(tree: ast.Module, seconds: float) -> None:
     ast.fix_missing_locations(tree)  # a call gets the line of its loop
 
 
-def _at(line: int | None, words: str) -> dict[str, Any]:
-    return {"line": line, "message": f"Line {line}: {words}" if line else words}
+def _at(line: int | None, verdict: Verdict) -> Verdict:
+    if not line:
+        return verdict
+    return replace(verdict, message=f"Line {line}: {verdict.message}", place=Place("code", line))
 
 
-def _explain(error: BaseException, exercise: Code | None) -> dict[str, Any]:
+def _explain(error: BaseException, exercise: Code | None) -> Verdict:
     """The error, at the last of the reader's lines that led to it."""
     frames = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
     lines = [line for code, line in frames if code.co_filename == YOUR_CODE]
@@ -127,7 +139,7 @@ def _explain(error: BaseException, exercise: Code | None) -> dict[str, Any]:
     else:
         words = text or named
     slip = error.slip if isinstance(error, CheckFailed) else None
-    return _at(lines[-1] if lines else None, words) | {"slip": slip}
+    return _at(lines[-1] if lines else None, Wrong(words, slip=slip))
 
 
 def _no_input(prompt: object = "") -> NoReturn:
@@ -137,7 +149,8 @@ def _no_input(prompt: object = "") -> NoReturn:
 def _show_warning(
     message: object, kind: type[Warning], file: str, line: int, *_: object, **__: object
 ) -> None:
-    print(_at(line if file == YOUR_CODE else None, f"{kind.__name__}: {message}")["message"])
+    place = f"Line {line}: " if file == YOUR_CODE else ""
+    print(f"{place}{kind.__name__}: {message}")
 
 
 @contextmanager

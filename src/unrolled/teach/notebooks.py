@@ -10,8 +10,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from unrolled.checks import writing
 from unrolled.checks.chains import Row
 from unrolled.exercises import Derive, Problem
+from unrolled.exercises.numbers import shape_of
 from unrolled.notebooks.standalone import KERNEL
-from unrolled.teach.marking import shape_of
 
 HOW_TO_ANSWER = r'''# Homework
 

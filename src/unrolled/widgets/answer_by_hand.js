@@ -2,8 +2,7 @@
 
 import { VERBATIM } from "./controls.js";
 import { h } from "./dom.js";
-import { parse } from "./format.js";
-import { agrees, doubtful, ROUNDING, rough } from "./rounding.js";
+import { markNumber, ROUNDING } from "./rounding.js";
 import { typeset } from "./typeset.js";
 import { verdict } from "./verdict.js";
 
@@ -18,14 +17,6 @@ const SAID = {
 };
 const WORST_FIRST = Object.keys(SAID);
 
-function mark(text, value) {
-  if (!text.trim()) return "unfinished";
-  const x = parse(text);
-  if (x === null) return "unreadable";
-  if (agrees(x, value)) return "right";
-  return doubtful(text, value) ? "unreadable" : "wrong";
-}
-
 /** A draft holds the entries of a vector or a matrix, one a line. */
 function entries({ rows }, text) {
   const texts = text.split("\n");
@@ -34,7 +25,9 @@ function entries({ rows }, text) {
     const [row, column] = [Math.floor(k / width) + 1, (k % width) + 1];
     const place = rows.length > 1 ? `row ${row}, column ${column}` : width > 1 && `entry ${column}`;
     const text = texts[k] ?? "";
-    return { text, place, word: mark(text, value), isRough: rough(parse(text) ?? NaN, value) };
+    const mark = text.trim() ? markNumber(text, value) : "unfinished";
+    const isRough = mark === "rough";
+    return { text, place, word: isRough ? "wrong" : mark, isRough };
   });
 }
 

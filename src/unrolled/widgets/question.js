@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 import { draftOf } from "./draft.js";
 import { parse } from "./format.js";
 import { recall } from "./progress.js";
-import { agrees, doubtful, ROUNDING, rough } from "./rounding.js";
+import { markNumber, ROUNDING } from "./rounding.js";
 import { typeset } from "./typeset.js";
 
 const LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
@@ -26,18 +26,14 @@ export function mark(question, answer) {
     const option = options.find((_, i) => LETTERS[i] === answer);
     return option ? judge(option) : null;
   }
-  const x = parse(answer);
-  if (x === null) return { verdict: "unread", why: [UNREAD] };
-  const match = values.find(({ value, margin }) =>
-    margin === null ? agrees(x, value) : Math.abs(x - value) <= margin,
-  );
-  if (match) return judge(match);
-  const [{ value, margin }] = values;
-  if (doubtful(answer, value)) return { verdict: "unread", why: [UNREAD] };
-  if (rough(x, value)) {
+  const marks = values.map(({ value, margin }) => markNumber(answer, value, margin));
+  if (marks.includes("right")) return judge(values[marks.indexOf("right")]);
+  if (marks[0] === "unreadable") return { verdict: "unread", why: [UNREAD] };
+  if (marks[0] === "rough") {
     return { verdict: "unfinished", why: ["That is rounded too far. Keep more digits."] };
   }
-  const close = Math.abs(x - value) <= 8 * (margin ?? 0.005 * Math.abs(value));
+  const [{ value, margin }] = values;
+  const close = Math.abs(parse(answer) - value) <= 8 * (margin ?? 0.005 * Math.abs(value));
   return { verdict: "wrong", why: close ? ["If you rounded, keep more digits. ", ...hint] : hint };
 }
 
