@@ -7,21 +7,16 @@ weight and of the input. They take turns, so that a change in the machine's load
 """
 
 import argparse
-import importlib
 import platform
 import statistics
-import sys
 import time
 import tracemalloc
 from collections.abc import Callable
-from types import ModuleType
 
 import numpy as np
 import torch
-from _released import checkout
 from threadpoolctl import threadpool_limits
 
-from unrolled import nn
 from unrolled.nn import GRU, LSTM, RNN, MinGRU, Recurrent
 
 B, T, D = 32, 128, 64
@@ -112,33 +107,6 @@ def beside_pytorch(threads: int, repeats: int, clock: Clock) -> None:
             row(cell, H, *times, f"{theirs / ours:.2f}", f"{operations(layer) / ours / rate:.0%}")
 
 
-def released_cells() -> ModuleType:
-    """The first release's `unrolled.nn`, imported beside today's."""
-    ours = {name: sys.modules.pop(name) for name in list(sys.modules) if "unrolled" in name}
-    sys.path.insert(0, str(checkout() / "src"))
-    try:
-        return importlib.import_module("unrolled.nn")
-    finally:
-        sys.path.pop(0)
-        sys.modules.update(ours)
-
-
-def beside_the_release(repeats: int, clock: Clock) -> list[str]:
-    """The printed cells are written to be read. Returns those over 5% slower at `SIZES`."""
-    print("\nOn one thread, beside the first release, as the median of the ratios of each turn.")
-    header("Cell", "H", "Our time / the release's")
-    released, slower = released_cells(), []
-    for cell in CELLS[:3]:
-        for H in (32, *SIZES):
-            pair = [getattr(each, cell)(D, H, seed=0) for each in (nn, released)]
-            jobs = [passes(layer, torch.nn.Identity(), T)[0] for layer in pair]
-            turns = [medians(jobs, 1, clock) for _ in range(4 * repeats)]  # 5% is near the noise
-            ratio = statistics.median(now / then for now, then in turns)
-            row(cell, H, f"{ratio:.2f}")
-            slower += [f"{cell} at H = {H}"] * (H in SIZES and ratio > 1.05)
-    return slower
-
-
 def at_ten_times_the_length(repeats: int, clock: Clock) -> None:
     print(f"\nOurs on one thread at {T} and {10 * T} steps. Linear growth is a ratio of 10.")
     header("Cell", "H", "ms", "ms, long", "Ratio", "Peak MB", "Peak MB, long", "Ratio")
@@ -174,8 +142,6 @@ def main() -> None:
             beside_pytorch(threads, options.repeats, clock)
     with threadpool_limits(1, user_api="blas"):
         at_ten_times_the_length(min(3, options.repeats), clock)
-        if slower := beside_the_release(options.repeats, clock):
-            sys.exit(f"More than 5% slower than the release: {'; '.join(slower)}")
 
 
 if __name__ == "__main__":

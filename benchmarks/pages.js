@@ -3,7 +3,6 @@ const tasks = [];
 new PerformanceObserver((list) => tasks.push(...list.getEntries())).observe({ type: "longtask" });
 
 globalThis.blockingTime = async () => {
-  await globalThis.MathJax?.startup?.promise;
   let seen;
   while (seen !== tasks.length || document.querySelector("[data-model] > .widget-fallback")) {
     seen = tasks.length;

@@ -1,15 +1,20 @@
-"""What a release offered still works: each name, each way to call it, each page and each flag.
+"""A program that follows the user docs of the latest release still works.
 
-`released.txt` has one of them a line. Lines are only ever added: to print those for today's
-library, run this file.
+`released.txt` holds what those docs show, one thing a line: the library page's names and calls,
+each name that a page's code takes from the package, the command's flags, the README's make targets
+and the pages' addresses. Nothing else is promised. A line is changed only with an upgrade step in
+CHANGELOG.md. At a release, write the file anew with what this one prints when it is run.
 """
 
 import ast
 import inspect
+import pkgutil
 import re
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
 
+import jupytext
 import pytest
 
 from unrolled.__main__ import _parser
@@ -18,17 +23,18 @@ from unrolled.site.contents import pages
 from unrolled.widgets.base import Widget
 
 REPOSITORY = Path(__file__).resolve().parents[2]
-KITS = ["unrolled.experiments", "unrolled.figures"]
+RELEASED = Path(__file__).with_name("released.txt").read_text("utf-8").splitlines()
 
 
 def offered():
     listed = re.findall(r'"(unrolled[\w.]*)"', (REPOSITORY / "book/library.md").read_text("utf-8"))
-    for module in listed + KITS:
+    for module in listed:
         for name, thing in public(module).items():
             yield from calls(f"{module}.{name}", thing)
     yield from (f"page {name}" for name in pages(REPOSITORY / "_toc.yml"))
-    makefile = (REPOSITORY / "Makefile").read_text("utf-8")
-    yield from (f"make {name}" for name in re.findall(r"^([\w-]+):.*##", makefile, re.MULTILINE))
+    shown = re.findall(r"\bmake (\w+)", (REPOSITORY / "README.md").read_text("utf-8"))
+    targets = re.findall(r"(?m)^(\w+):", (REPOSITORY / "Makefile").read_text("utf-8"))
+    yield from (f"make {name}" for name in targets if name in shown or f"make {name}" in RELEASED)
     for name, command in _parser()._subparsers._group_actions[0].choices.items():
         yield f"unrolled {name}"
         yield from (f"unrolled {name} {flag}" for flag in command._option_string_actions)
@@ -38,6 +44,23 @@ def offered():
             for argument in (it for it in ast.walk(node.args) if isinstance(it, ast.arg)):
                 argument.annotation = None
             yield f"unrolled.pytorch.{node.name}({ast.unparse(node.args)})"
+
+
+def used_by(page):
+    """What a page imports from the package, and each `module.name` in its code."""
+    cells = jupytext.read(page, fmt="md:myst").cells
+    nodes = [*ast.walk(ast.parse("\n".join(c.source for c in cells if c.cell_type == "code")))]
+    imported = {}
+    for node in nodes:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            home = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            imported |= {it.asname or it.name: home + it.name for it in node.names}
+    ours = {key: name for key, name in imported.items() if name.split(".")[0] == "unrolled"}
+    yield from ours.values()
+    for node in nodes:
+        owner = isinstance(node, ast.Attribute) and ours.get(getattr(node.value, "id", None))
+        if owner and inspect.ismodule(pkgutil.resolve_name(owner)):
+            yield f"{owner}.{node.attr}"
 
 
 def calls(name, thing):
@@ -81,9 +104,25 @@ def still_works(old, new):
     )
 
 
-def test_everything_released_is_still_offered():
+def is_there(name):
+    try:
+        pkgutil.resolve_name(name)
+    except (ImportError, AttributeError):
+        return False
+    return True
+
+
+def test_each_name_that_a_released_page_uses_is_still_there():
+    names = [line.removeprefix("uses ") for line in RELEASED if line.startswith("uses ")]
+    if not find_spec("torch"):  # the next test has these
+        names = [name for name in names if not name.startswith("unrolled.pytorch.")]
+    assert "unrolled.figures.Plot" in names and not is_there("unrolled.figures.Plots")
+    assert [name for name in names if not is_there(name)] == []
+
+
+def test_each_released_call_flag_and_address_is_still_offered():
     today = {line.partition("(")[0]: line for line in offered()}
-    released = Path(__file__).with_name("released.txt").read_text("utf-8").splitlines()
+    released = [line for line in RELEASED if not line.startswith("uses ")]
     assert "page book/07-bptt" in released
     assert [line for line in released if line.partition("(")[0] not in today] == []
     called = [line for line in released if "(" in line]
@@ -107,4 +146,5 @@ def test_a_change_that_would_break_a_caller_is_seen(new, works):
 
 
 if __name__ == "__main__":
-    print(*offered(), sep="\n")
+    used = {f"uses {name}" for page in REPOSITORY.glob("book/*.md") for name in used_by(page)}
+    print(*offered(), *sorted(used), sep="\n")
