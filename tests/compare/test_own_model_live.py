@@ -14,6 +14,7 @@ from nbclient import NotebookClient
 from unrolled.chapters.your_own_model.live import PRINTED
 from unrolled.chapters.your_own_model.studies import pretrained_reach
 from unrolled.experiments.replay import replay
+from unrolled.experiments.study import discover, find
 from unrolled.pytorch import gradient_reach
 
 PAGE = Path(__file__).parents[2] / "book/18-your-own-model.md"
@@ -34,7 +35,7 @@ def test_the_notebook_runs_live_and_prints_what_the_site_shows(tmp_path, monkeyp
     assert printed == json.loads(PRINTED.read_text("utf-8"))
 
 
-@pytest.mark.parametrize("name", ["planted_faults", "will_not_learn"])
+@pytest.mark.parametrize("name", [it for it in discover() if find(it).needs == ["torch"]])
 def test_the_code_still_gives_the_stored_results(name):
     replay(name)
 

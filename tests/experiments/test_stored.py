@@ -3,7 +3,7 @@
 import pytest
 
 from unrolled.experiments import load
-from unrolled.experiments.replay import replay
+from unrolled.experiments.replay import check_plan, replay
 from unrolled.experiments.study import discover, find, folders
 
 STORED = [path for folder in folders() for path in folder.glob("results/[!.]*")]
@@ -11,8 +11,14 @@ STORED = [path for folder in folders() for path in folder.glob("results/[!.]*")]
 
 @pytest.mark.parametrize("name", discover())
 def test_the_code_still_gives_the_stored_results(name):
-    if not find(name).needs:  # `make compare` replays those that need PyTorch
-        replay(name)
+    if needs := find(name).needs:
+        pytest.skip(f"It needs {' and '.join(needs)}. `make compare` tests it.")
+    replay(name)
+
+
+@pytest.mark.parametrize("name", discover())
+def test_the_stored_runs_are_those_declared_on_three_seeds_or_more(name):
+    check_plan(name)
     assert len(load(name).seeds) >= 3
 
 

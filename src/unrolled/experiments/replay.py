@@ -19,27 +19,33 @@ class _Enough(BaseException):
     """Ends a replay from inside the training loop, past any `except Exception`."""
 
 
+def check_plan(name: str, package: str = PACKAGE) -> None:
+    """Raise AssertionError unless the study declares the runs that are stored. None is run."""
+    study, stored = find(name, package), load(name, package=package)
+    declared = as_stored([dict(study.settings), study.plan()])
+    if declared != [stored.settings, [[run.condition, run.seed] for run in stored.runs]]:
+        raise _stale(f"{name} was stored with other settings, conditions or seeds", name, package)
+
+
 def replay(name: str, package: str = PACKAGE, seconds: float = 5) -> None:
     """Raise AssertionError unless the study begins as its stored runs did.
 
     Each condition is replayed at the first seed. If that took more than `seconds` when the
     study was run, an evenly spaced choice of the conditions is replayed.
     """
+    check_plan(name, package)
     study, stored = find(name, package), load(name, package=package)
-    advice = f"Rerun it: python -m {package} {name}"
-    declared = as_stored([dict(study.settings), study.plan()])
-    if declared != [stored.settings, [[run.condition, run.seed] for run in stored.runs]]:
-        raise AssertionError(
-            f"{name} was stored with other settings, conditions or seeds. {advice}"
-        )
-
     runs = list(zip(study.conditions, stored.select(seed=study.seeds[0]).runs, strict=True))
     cost = sum(run.replay_seconds for _, run in runs)
     count = len(runs) if cost <= seconds else max(1, int(len(runs) * seconds / cost))
     for index in np.linspace(0, len(runs) - 1, count).round().astype(int):
         condition, run = runs[index]
         if changed := _difference(study, condition, run):
-            raise AssertionError(f"{name}, {condition}: {changed}. {advice}")
+            raise _stale(f"{name}, {condition}: {changed}", name, package)
+
+
+def _stale(why: str, name: str, package: str) -> AssertionError:
+    return AssertionError(f"{why}. Rerun it: python -m {package} {name}")
 
 
 def _difference(study: Study, condition: Mapping[str, Any], run: Run) -> str:
