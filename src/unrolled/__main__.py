@@ -36,8 +36,11 @@ def notebooks(folder: Path) -> None:
 
 
 def _needs(command: str, what: str, extra: str) -> str:
-    install = f'pip install ".[{extra}]"'
-    return f"`unrolled {command}` needs {what}. In a copy of the book's repository: {install}"
+    return (
+        f"`unrolled {command}` needs {what}. Install the book again, with the extra `{extra}`:\n"
+        f'  pip install "./unrolled.tar.gz[{extra}]"  # beside that download from its site\n'
+        f'  pip install ".[{extra}]"                  # in a copy of its repository'
+    )
 
 
 def lab(folder: Path, options: list[str]) -> None:

@@ -89,6 +89,13 @@ def float_type(dtype: Any) -> np.dtype:
     raise ValueError(f"dtype must be float32 or float64, not {dtype}.")
 
 
+def instances(kind: type, /, **values: object) -> None:
+    """Require each value to be of a class."""
+    for name, value in values.items():
+        if not isinstance(value, kind):
+            raise ValueError(f"{name} must be a {kind.__name__}, not {type(value).__name__}.")
+
+
 def path(value: object) -> Path:
     """Return `value` as a path, with ~ spelled out."""
     if not isinstance(value, str | os.PathLike):

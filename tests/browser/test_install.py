@@ -107,12 +107,14 @@ def test_with_no_extra_it_writes_the_notebooks_and_says_what_the_lab_needs(home,
     command = [home / "env/bin/unrolled", "lab", "à lire"]
     refusal = subprocess.run(command, cwd=home, env=ENV, capture_output=True, text=True)
     assert refusal.returncode == 1
-    assert re.fullmatch(r'.*pip install "\.\[lab\]"\n', refusal.stderr)
+    assert re.fullmatch(
+        r".*needs JupyterLab.*\n.*tar\.gz\[lab\].*\n.*\.\[lab\].*\n", refusal.stderr
+    )
     assert not (home / "à lire").exists()
 
     words = [command[0], "homework", "--chapters=7", "--out=hw"]
     refusal = subprocess.run(words, cwd=home, env=ENV, capture_output=True, text=True)
-    assert re.fullmatch(r'.*needs Otter-Grader.*pip install "\.\[teach\]"\n', refusal.stderr)
+    assert re.match(r'.*needs Otter-Grader.*\n.*"\./unrolled\.tar\.gz\[teach\]"', refusal.stderr)
 
     run(command[0], "notebooks", "à lire", cwd=home)
     written = {f"book/{path.stem}" for path in home.glob("à lire/*.ipynb")}

@@ -54,6 +54,14 @@ def test_each_setting_refuses_another_kind_of_value(call):
     assert tried
 
 
+@pytest.mark.parametrize("wrong", ["abc def", ["a", "b"], {}, 0, 27])
+def test_a_vocabulary_must_be_one(wrong):
+    with pytest.raises(ValueError, match="vocabulary must be a Vocabulary"):
+        ur.models.NGram(TEXT, vocabulary=wrong)
+    with pytest.raises(ValueError, match="vocabulary must be a Vocabulary"):
+        ur.models.LanguageModel(wrong, ur.RNN(2, 2))
+
+
 def test_numpys_own_numbers_are_numbers():
     layer = ur.GRU(np.int8(2), np.int64(3), reset_after=np.True_, seed=np.uint32(1))
     np.testing.assert_array_equal(layer.W_h.value, ur.GRU(2, 3, seed=1).W_h.value)

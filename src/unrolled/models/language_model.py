@@ -40,6 +40,7 @@ class LanguageModel(Layer):
     history: Any = None  # the record of the run, if `train_language_model` made this model
 
     def __init__(self, vocabulary: Vocabulary, middle: Middle, *, seed: Seed = None) -> None:
+        require.instances(Vocabulary, vocabulary=vocabulary)
         # A child generator, so that a middle layer made with the same seed shares no numbers.
         rng, V = require.generator(seed).spawn(1)[0], len(vocabulary)
         self.vocabulary = vocabulary

@@ -34,7 +34,8 @@ class NGram:
     def __init__(self, text: str, n: int = 2, vocabulary: Vocabulary | None = None) -> None:
         require.counts(n=n)
         self.n = n
-        self.vocabulary = vocabulary or Vocabulary.of_characters(text)
+        self.vocabulary = Vocabulary.of_characters(text) if vocabulary is None else vocabulary
+        require.instances(Vocabulary, vocabulary=self.vocabulary)
         ids, V = self.vocabulary.encode(text), len(self.vocabulary)
         if len(ids) < n:
             raise ValueError(f"The text is {len(ids)} tokens long, and must be at least n = {n}.")
