@@ -52,7 +52,7 @@ export async function open({ state, buffers }) {
     },
     opened, // the milliseconds that the first drawing took
     faults: () => faults(el.querySelector("[data-widget]")),
-    state: () => unpack(pick(state, state._kit.traits)),
-    settings: () => pick(saved, Object.keys(state._kit.limits)),
+    state: () => unpack(pick(state, state._spec.traits)),
+    settings: () => pick(saved, Object.keys(state._spec.limits)),
   };
 }

@@ -1,4 +1,4 @@
-"""Links, peeks and Back on the site: the reader arrives at the thing, and keeps their place."""
+"""Links, their previews and Back: the reader arrives at the thing, and keeps their place."""
 
 import re
 from functools import cache
@@ -106,30 +106,30 @@ def test_the_mark_of_an_equation_leads_to_its_row_in_the_ledger(chapter):
 
 
 @pytest.mark.parametrize("how", ["hover", "focus", "tap"])
-def test_a_peek_shows_an_earlier_equation_beside_the_line(chapter, how):
+def test_a_preview_shows_an_earlier_equation_beside_the_line(chapter, how):
     page = chapter("07-bptt.html", width=375, height=667, has_touch=how == "tap")
-    link, peek = (
+    link, preview = (
         page.locator("p:has-text('found their gradient') a.internal:not(.term)"),
-        page.locator(".peek"),
+        page.locator(".link-preview"),
     )
     link.evaluate(CENTRE)
     line = link.bounding_box()
     page.keyboard.press("Shift")
     getattr(link, how)()
-    expect(peek).to_contain_text("The gradient at the logits")
-    expect(peek.locator("math").first).to_be_visible()
-    box = peek.bounding_box()
+    expect(preview).to_contain_text("The gradient at the logits")
+    expect(preview.locator("math").first).to_be_visible()
+    box = preview.bounding_box()
     assert link.bounding_box() == line
     assert box["y"] >= line["y"] + line["height"] or box["y"] + box["height"] <= line["y"]
     assert (
         min(box["x"], box["y"], 375 - box["x"] - box["width"], 667 - box["y"] - box["height"]) > 0
     )
     if how == "tap":
-        peek.get_by_role("link", name="Go to 3.").tap()
+        preview.get_by_role("link", name="Go to 3.").tap()
         page.wait_for_url("**/03-softmax-cross-entropy.html#eq-gradient")
     else:
         page.keyboard.press("Escape")
-        expect(peek).to_be_hidden()
+        expect(preview).to_be_hidden()
 
 
 def test_a_term_is_explained_where_a_chapter_first_uses_it(chapter):
@@ -137,7 +137,7 @@ def test_a_term_is_explained_where_a_chapter_first_uses_it(chapter):
     term = page.locator("a.term[href='glossary.html#term-jacobian']")
     expect(term).to_have_count(1)
     term.hover()
-    expect(page.locator(".peek dd")).to_contain_text("slopes")
+    expect(page.locator(".link-preview dd")).to_contain_text("slopes")
 
 
 def test_a_few_presses_reach_the_gates(chapter):

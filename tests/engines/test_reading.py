@@ -1,4 +1,4 @@
-"""What leans hardest on the browser: search, peeks, and a widget's address and picture."""
+"""What leans hardest on the browser: search, link previews, and a widget's address and picture."""
 
 import base64
 import io
@@ -26,7 +26,7 @@ def test_a_reference_shows_its_equation_from_another_page(driver, base, visit, f
     link = find("article p > a.internal[href*='.html#eq-']")
     # By way of another point, since the pointer may be there already.
     ActionChains(driver).move_to_element_with_offset(link, 0, 90).move_to_element(link).perform()
-    assert find("#peek:not([hidden]) math").size["width"] > 0
+    assert find("#link-preview:not([hidden]) math").size["width"] > 0
 
 
 def test_an_address_restores_a_widget(driver, base, visit, find, wait):

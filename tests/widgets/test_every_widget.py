@@ -8,6 +8,7 @@ from axe_playwright_python.sync_playwright import Axe
 
 from tools.widget_preview import Preview, widget_names
 from unrolled import widgets
+from unrolled.widgets.traits import Text
 
 DRIVE = Path(__file__).with_name("drive.js")
 WIDTHS = {"wide": 780, "phone": 320}  # what fits the narrowest phone fits the others
@@ -22,6 +23,7 @@ WITHOUT_EARLIER_WORK = """root => {
 NONSENSE = ["", " ", "-", "1/0", "1e999", "-9", "0", "constructor", "é 猫 🐈", "W" * 300, HTML]
 NONSENSE += ["<script>", "a " * 150, "i" * 300]
 NEXT_FRAME = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+WITH_TEXT = [widgets.Alignment, widgets.Beam, widgets.GateTrace, widgets.Neighbours, widgets.Window]
 WITH_SUMS = {"BPTT", "Gates", "JacobianDecay", "Memory", "OuterProduct", "Softmax", "Unroll"}
 
 
@@ -84,7 +86,7 @@ def test_every_control_survives_its_extremes_and_nonsense(cls, phone):
     opening = phone.settings(), phone.root.evaluate(WITHOUT_EARLIER_WORK)
     result = phone.call(DRIVE, "useEveryControl", NONSENSE)
     assert result["faults"] == []
-    for name, limits in phone.widget._kit["limits"].items():
+    for name, limits in phone.widget._spec["limits"].items():
         values = [settings[name] for settings in result["sent"]]
         for value in values:
             getattr(cls, name).validate(phone.widget, value)  # Python takes what the page sends
@@ -120,7 +122,7 @@ def awkward(rng, limits, like):
 
 
 def test_extremes_survive_each_other(view):
-    rng, opening, limits = np.random.default_rng(0), view.settings(), view.widget._kit["limits"]
+    rng, opening, limits = np.random.default_rng(0), view.settings(), view.widget._spec["limits"]
     states = [{key: awkward(rng, limits[key], opening[key]) for key in limits} for _ in range(30)]
     assert view.call(DRIVE, "visit", states) == []
 
@@ -146,8 +148,8 @@ def ordinary(rng, limits, like):
 
 
 def test_every_sum_that_is_written_out_can_be_checked_by_hand(cls, wide):
-    rng, opening, limits = np.random.default_rng(0), wide.settings(), wide.widget._kit["limits"]
-    states = [preset["settings"] for preset in wide.widget._kit["presets"]]
+    rng, opening, limits = np.random.default_rng(0), wide.settings(), wide.widget._spec["limits"]
+    states = [preset["settings"] for preset in wide.widget._spec["presets"]]
     if cls.__name__ in WITH_SUMS:
         states += [{k: ordinary(rng, limits[k], opening[k]) for k in limits} for _ in range(80)]
     sums = wide.call(DRIVE, "sumsIn", states)
@@ -155,23 +157,32 @@ def test_every_sum_that_is_written_out_can_be_checked_by_hand(cls, wide):
     assert len(sums) > 15 if cls.__name__ in WITH_SUMS else sums == []
 
 
-def test_no_preset_loses_what_the_reader_typed_and_a_full_box_says_so(cls, phone):
-    for control in phone.root.locator(".ur-text").all():  # Checker has drafts, and its own tests
-        name, box = control.get_attribute("data-trait"), control.locator("input")
-        for key, preset in cls.presets.items():
-            box.fill("my own")
-            pill = phone.root.locator(f"[data-preset='{key}']")
-            pill.dispatch_event("click")
-            assert box.input_value() == preset.settings.get(name, "my own")
-            assert pill.get_attribute("aria-pressed") == "true"
-            assert phone.faults() == []
-        for pill in phone.root.locator("[data-preset]").all():
-            pill.dispatch_event("click")
-        phone.root.get_by_role("button", name="Back to your text").dispatch_event("click")
-        assert phone.settings()[name] == "my own"
-        assert "This box is full" not in phone.root.text_content()
-        phone.page.keyboard.insert_text("x" * 300)
-        assert f"it takes {len(box.input_value())} characters" in phone.root.text_content()
+@pytest.mark.parametrize("kind", WITH_TEXT)
+def test_no_preset_loses_what_the_reader_typed_and_a_full_box_says_so(kind, show):
+    phone = show(kind(), WIDTHS["phone"])
+    (name,), control = phone.widget._spec["texts"], phone.root.locator(".ur-text")
+    box = control.locator("input")
+    assert control.get_attribute("data-trait") == name and kind.presets
+    for key, preset in kind.presets.items():
+        box.fill("my own")
+        pill = phone.root.locator(f"[data-preset='{key}']")
+        pill.dispatch_event("click")
+        assert box.input_value() == preset.settings.get(name, "my own")
+        assert pill.get_attribute("aria-pressed") == "true"
+        assert phone.faults() == []
+    for pill in phone.root.locator("[data-preset]").all():
+        pill.dispatch_event("click")
+    phone.root.get_by_role("button", name="Back to your text").dispatch_event("click")
+    assert phone.settings()[name] == "my own"
+    assert "This box is full" not in phone.root.text_content()
+    phone.page.keyboard.insert_text("x" * 300)
+    assert f"it takes {len(box.input_value())} characters" in phone.root.text_content()
+
+
+def test_every_widget_with_a_text_box_is_tested_for_it():
+    kinds = [getattr(widgets, name) for name in widget_names()]
+    typed = {k for k in kinds if any(isinstance(it, Text) for it in k.class_traits().values())}
+    assert typed == {*WITH_TEXT, widgets.Checker}  # which has drafts, and its own tests
 
 
 def test_axe_finds_nothing_serious(wide):

@@ -1,4 +1,4 @@
-"""The kit's own promises."""
+"""What the parts that all widgets share must do."""
 
 import re
 
@@ -85,7 +85,7 @@ def test_a_layer_reuses_only_the_steps_that_are_unchanged(show):
     assert reused == show(GateTrace(text="she hat")).compute()["steps"]
 
 
-def test_every_export_and_class_of_the_kit_is_used():
+def test_every_shared_export_and_class_is_used():
     sources = {path: path.read_text(encoding="utf-8") for path in HERE.parents[1].rglob("*.js")}
     imported = {
         ((path.parent / file).resolve(), name.split()[0])
@@ -94,12 +94,11 @@ def test_every_export_and_class_of_the_kit_is_used():
         for name in names.split(",")
         if name.strip()
     }
-    kit = [path for path in sources if path.parent == HERE and path.name != "quiz.js"]
-    exported = {(path.resolve(), name) for path in kit for name in EXPORT.findall(sources[path])}
+    shared = [path for path in sources if path.parent == HERE and path.name != "quiz.js"]
+    exported = {(path.resolve(), name) for path in shared for name in EXPORT.findall(sources[path])}
     assert exported and exported - imported == set()
-    code = "".join(sources.values()) + "".join(
-        (HERE / name).read_text("utf-8") for name in ("typeset.py", "../mathml.py")
-    )
+    typesetter = (HERE.parent / "typesetting").glob("*.py")
+    code = "".join([*sources.values(), *(path.read_text("utf-8") for path in typesetter)])
     styles = "".join(path.read_text(encoding="utf-8") for path in STYLES[1:])
     assert set(re.findall(r"\.(ur-[\w-]+)", styles)) - set(re.findall(r"ur-[\w-]+", code)) == set()
 

@@ -80,8 +80,8 @@ def view(shared):
 
 
 def test_a_link_and_a_call_give_the_same_state_afresh(view, show):
-    cls, kit, rng = type(view.widget), view.widget._kit, np.random.default_rng(0)
-    state = {key: unusual(rng, kit["limits"][key], like) for key, like in kit["opening"].items()}
+    cls, spec, rng = type(view.widget), view.widget._spec, np.random.default_rng(0)
+    state = {key: unusual(rng, spec["limits"][key], like) for key, like in spec["opening"].items()}
     view.set(**state)
     link = copy(view, "Copy link")
     assert re.fullmatch(r"about:blank#[\w.;=,%+*-]*\w", link)
@@ -90,27 +90,27 @@ def test_a_link_and_a_call_give_the_same_state_afresh(view, show):
     assert fresh.root.locator(".ur-say").all_inner_texts() == (
         view.root.locator(".ur-say").all_inner_texts()
     )
-    call = view.call("widgets/settings.js", "writeCall", kit, state)
-    assert eval(call, {cls.__name__: cls})._kit["opening"] == state
+    call = view.call("widgets/settings.js", "writeCall", spec, state)
+    assert eval(call, {cls.__name__: cls})._spec["opening"] == state
 
 
 def test_a_preset_has_its_name_for_an_address(view):
-    kit = view.widget._kit
-    for preset in kit["presets"]:
-        assert go(view, f"{kit['name']}.{preset['name']}") == preset["settings"]
-        name = f".{preset['name']}" * (preset["settings"] != kit["opening"])
-        assert copy(view, "Copy link") == f"about:blank#{kit['name']}{name}"
+    spec = view.widget._spec
+    for preset in spec["presets"]:
+        assert go(view, f"{spec['name']}.{preset['name']}") == preset["settings"]
+        name = f".{preset['name']}" * (preset["settings"] != spec["opening"])
+        assert copy(view, "Copy link") == f"about:blank#{spec['name']}{name}"
 
 
 def test_a_bad_value_falls_back(view):
-    kit = view.widget._kit
-    texts = [key for key, limits in kit["limits"].items() if limits.keys() == {"longest"}]
+    spec = view.widget._spec
+    texts = [key for key, limits in spec["limits"].items() if limits.keys() == {"longest"}]
     for bad in BAD + NEVER_TEXT:
-        keys = [key for key in kit["limits"] if bad in NEVER_TEXT or key not in texts]
+        keys = [key for key in spec["limits"] if bad in NEVER_TEXT or key not in texts]
         pairs = "".join(f";{key}={bad}" for key in [*keys, "__proto__", "constructor", "absent"])
-        assert go(view, f"{kit['name']}.__proto__{pairs}") == kit["opening"], bad[:20]
-    for key, limits in kit["limits"].items():
-        size = np.size(kit["opening"][key])
+        assert go(view, f"{spec['name']}.__proto__{pairs}") == spec["opening"], bad[:20]
+    for key, limits in spec["limits"].items():
+        size = np.size(spec["opening"][key])
         beyond = ["x" * (limits["longest"] + 1)] if key in texts else []
         if "min" in limits:
             numbers = [limits["min"] - 1, limits["max"] + 1]
@@ -120,7 +120,7 @@ def test_a_bad_value_falls_back(view):
         elif "shortest" in limits:
             beyond = [",".join([str(limits["options"][0])] * (limits["longest"] + 1))]
         for bad in beyond:
-            assert go(view, f"{kit['name']};{key}={bad}") == kit["opening"], (key, bad)
+            assert go(view, f"{spec['name']};{key}={bad}") == spec["opening"], (key, bad)
 
 
 def test_its_picture_stands_alone(view):
@@ -151,7 +151,7 @@ def test_a_dark_picture_keeps_typed_text_as_text(show):
 
 def test_one_bad_value_spoils_no_other(show):
     view = show(Gates(), fragment="#Absent;f=0.1&Gates;f=2;i=0.5;cell=%")
-    assert view.settings() == view.widget._kit["opening"] | {"i": 0.5}
+    assert view.settings() == view.widget._spec["opening"] | {"i": 0.5}
 
 
 def test_a_drag_writes_the_address_a_few_times_and_adds_no_history(show):

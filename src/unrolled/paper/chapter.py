@@ -53,7 +53,7 @@ class Chapter:
         for place in self.select(".widget[data-model]"):
             model = str(place["data-model"])
             state = self._models[model]["state"]
-            kind = state["_kit"]["name"]
+            kind = state["_spec"]["name"]
             if picture := pictures.get(model):
                 # As an image: a parser of HTML would spoil the capitals in an SVG's names.
                 image = f'<img alt="" src="data:image/svg+xml,{quote(picture.svg)}">'

@@ -22,7 +22,7 @@ import jupytext
 import numpy as np
 from tqdm import tqdm
 
-from unrolled import experiments as studies
+from unrolled import experiments
 from unrolled.experiments import worker
 from unrolled.experiments.results import Results, Run, as_stored, load
 from unrolled.experiments.runner import ONE_THREAD
@@ -78,7 +78,7 @@ def run_page(path: Path, folder: Path, salt: int) -> Outcomes:
         "load": lambda name: fresh_results(name, folder),
         "claim": lambda words, holds, **_: outcomes.update({words: bool(holds)}),
     }
-    vars(studies).update(stand_ins)  # before any chapter imports them
+    vars(experiments).update(stand_ins)  # before any chapter imports them
     os.chdir(path.parent)
     scope: dict[str, Any] = {"display": lambda *shown: None}
     for cell in jupytext.read(path, fmt="md:myst").cells:

@@ -109,7 +109,7 @@ def describe(name: str, thing: Any) -> str:
 
 def _exported(cls: type) -> bool:
     package = import_module(".".join(cls.__module__.split(".")[:2]))
-    exports = getattr(package, "__all__", ())  # the kit and the chapters have none
+    exports = getattr(package, "__all__", ())  # the chapters have none
     return package.__name__.startswith("unrolled") and cls.__name__ in exports
 
 

@@ -159,13 +159,13 @@ def report_dead_links(app: Sphinx, error: Exception | None) -> None:
         logger.warning("the link to %s leads to no anchor", href, location=page)
 
 
-def write_peeks(
+def write_previews(
     app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: nodes.document | None
 ) -> None:
     """Each page's text as a script, since a page opened from disk can load nothing else."""
     if doctree is not None:
         text = re.sub(r"<script.*?</script>", "", context["body"], flags=re.DOTALL)
-        path = Path(app.outdir, "_static", "peeks", f"{Path(page).name}.js")
+        path = Path(app.outdir, "_static", "link-previews", f"{Path(page).name}.js")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"document.currentScript.gives = {json.dumps(text)};\n", encoding="ascii")
 
@@ -173,7 +173,7 @@ def write_peeks(
 def connect(app: Sphinx) -> None:
     for step in (give_numbers, name_terms, keep_links, name_rows):
         app.connect("doctree-read", step)
-    app.connect("html-page-context", write_peeks, priority=800)
+    app.connect("html-page-context", write_previews, priority=800)
     app.connect("build-finished", report_dead_links)
     app.add_js_file("link-previews.js", loading_method="defer")
     app.add_css_file("addresses.css", priority=900)

@@ -32,7 +32,7 @@ def widget_states(doctree: nodes.document) -> list[dict[str, Any]]:
 
 
 def kind(state: dict[str, Any]) -> str:
-    return state.get("_kit", {}).get("name", "")
+    return state.get("_spec", {}).get("name", "")
 
 
 def describe(builder: Builder, page: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Links each term to the glossary where a chapter first uses it, so that it can be peeked at."""
+"""Links each term to the glossary where a chapter first uses it, so that it can be previewed."""
 
 import re
 from pathlib import Path

@@ -41,8 +41,8 @@ def page_state(models: dict[str, Any]) -> str:
 
 def link_presets(doctree: nodes.document, models: dict[str, Any]) -> None:
     """Keep links like `#OuterProduct.repeated-token`, which the widget itself listens for."""
-    kits = [model["state"]["_kit"] for model in models.values() if "_kit" in model["state"]]
-    known = {f"{kit['name']}.{preset['name']}" for kit in kits for preset in kit["presets"]}
+    specs = [model["state"]["_spec"] for model in models.values() if "_spec" in model["state"]]
+    known = {f"{spec['name']}.{preset['name']}" for spec in specs for preset in spec["presets"]}
     for link in list(doctree.findall(addnodes.pending_xref)):
         target = link["reftarget"]
         if link["reftype"] == "myst" and PRESET.fullmatch(target):

@@ -20,21 +20,21 @@ const withFragment = (fragment) => location.href.split("#")[0] + (fragment && `#
  * Take up the settings in the address, now and after Back and Forward, until `signal` aborts.
  * A reader who arrives by an address is shown the widget that it names first.
  */
-export function keepAddress(root, kit, state, apply, signal) {
-  const place = [...document.querySelectorAll(`[data-widget="${kit.name}"]`)].indexOf(root);
-  const id = place > 0 ? `${kit.name}-${place + 1}` : kit.name;
+export function keepAddress(root, spec, state, apply, signal) {
+  const place = [...document.querySelectorAll(`[data-widget="${spec.name}"]`)].indexOf(root);
+  const id = place > 0 ? `${spec.name}-${place + 1}` : spec.name;
   const recorded = () => history.state?.widgets?.[id];
   let before; // what the widget showed until the address was read
   const show = () => reveal(root, before);
   let timer = null;
 
   function record(settings, address) {
-    const widgets = { ...history.state?.widgets, [id]: writeSettings(kit, settings) };
+    const widgets = { ...history.state?.widgets, [id]: writeSettings(spec, settings) };
     history.replaceState({ ...history.state, widgets }, "", address);
   }
 
   function write() {
-    const text = writeSettings(kit, state);
+    const text = writeSettings(spec, state);
     if (text === recorded()) return false;
     const others = Object.entries(history.state?.widgets ?? {}).filter(([key]) => key !== id);
     const parts = [[id, text], ...others].filter(([, settings]) => settings);
@@ -55,10 +55,10 @@ export function keepAddress(root, kit, state, apply, signal) {
   function read() {
     const [parts, isNew] = [named(), recorded() === undefined];
     const text = recorded() ?? parts.get(id);
-    const settings = text === undefined ? state : readSettings(kit, text);
+    const settings = text === undefined ? state : readSettings(spec, text);
     before = results(root);
     if (isNew) record(settings); // first, or applying them would rewrite the others' parts too soon
-    if (Object.keys(kit.limits).some((key) => !same(settings[key], state[key]))) apply(settings);
+    if (Object.keys(spec.limits).some((key) => !same(settings[key], state[key]))) apply(settings);
     return isNew && parts.keys().next().value === id && !history.state.place;
   }
 
@@ -74,6 +74,6 @@ export function keepAddress(root, kit, state, apply, signal) {
     open: () => read() && document.addEventListener("unrolled:drawn", show, { once: true, signal }),
     changed,
     write,
-    link: () => withFragment(id + writeSettings(kit, state)),
+    link: () => withFragment(id + writeSettings(spec, state)),
   };
 }

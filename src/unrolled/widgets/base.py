@@ -34,7 +34,7 @@ class Widget(anywidget.AnyWidget):
     styles: ClassVar[tuple[Path, ...]] = ()  # of the parts that it draws with
     shareable: ClassVar[bool] = True  # its settings go in the address, and its picture can be saved
 
-    _kit = traitlets.Dict().tag(sync=True)  # what widget.js needs to know about the class
+    _spec = traitlets.Dict().tag(sync=True)  # the class, as widget.js needs it described
 
     def __init__(self, *, preset: str | None = None, **settings: Any) -> None:
         cls = type(self)
@@ -62,7 +62,7 @@ class Widget(anywidget.AnyWidget):
 
         opening = complete(settings)
         texts = [name for name, trait in editable.items() if isinstance(trait, Text)]
-        kit = {
+        spec = {
             "name": cls.__name__,
             "description": cls.description,
             "traits": list(own),
@@ -88,7 +88,7 @@ class Widget(anywidget.AnyWidget):
         styles = [*STYLES, *cls.styles] + [own_style] * own_style.exists()
         self._esm = bundle(module.with_suffix(".js"))
         self._css = "\n".join(path.read_text(encoding="utf-8") for path in styles)
-        super().__init__(_kit=kit, **(settings | opening))
+        super().__init__(_spec=spec, **(settings | opening))
 
     def __repr__(self) -> str:
         """anywidget puts this in the mime bundle as `text/plain`."""

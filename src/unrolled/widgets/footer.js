@@ -29,17 +29,17 @@ function download(name, blob) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-function sharing({ kit, state, address, note }) {
+function sharing({ spec, state, address, note }) {
   const [label, noun] = address ? ["Copy link", "link"] : ["Copy Python", "Python call"];
   async function onCopy() {
-    const text = address ? address.link() : writeCall(kit, state);
+    const text = address ? address.link() : writeCall(spec, state);
     note.set("");
     if (await copy(text)) note.set(`The ${noun} is copied.`);
     else note.set(["Copy this: ", h("span", { class: "ur-to-copy" }, text)], { stays: true });
   }
   const save = (format, convert) => {
     async function onSave({ target }) {
-      const name = `${kit.name}.${format.toLowerCase()}`;
+      const name = `${spec.name}.${format.toLowerCase()}`;
       note.set("");
       download(name, await convert(toSvg(target.closest(".ur-widget"))));
       note.set(`Saved as ${name}.`);
@@ -55,13 +55,13 @@ function sharing({ kit, state, address, note }) {
 }
 
 /** `note` binds what the footer last had to say. A notebook has no `address`. */
-export function footer({ kit, state, apply, kept, address, note }) {
+export function footer({ spec, state, apply, kept, address, note }) {
   const isShown = (settings) => Object.keys(settings).every((k) => same(settings[k], state[k]));
   return h(
     "div",
     { class: "ur-footer" },
-    kit.presets.length > 0 && h("span", { class: "ur-label" }, "Try"),
-    kit.presets.map(({ name, label, settings }) =>
+    spec.presets.length > 0 && h("span", { class: "ur-label" }, "Try"),
+    spec.presets.map(({ name, label, settings }) =>
       button(label, () => apply(settings), {
         "data-preset": name,
         "aria-pressed": isShown(kept(settings)),
@@ -70,8 +70,8 @@ export function footer({ kit, state, apply, kept, address, note }) {
     h(
       "span",
       { class: "ur-actions" },
-      kit.shareable && sharing({ kit, state, address, note }),
-      button("Reset", () => apply(kit.opening), { "data-reset": "" }),
+      spec.shareable && sharing({ spec, state, address, note }),
+      button("Reset", () => apply(spec.opening), { "data-reset": "" }),
     ),
   );
 }

@@ -1,4 +1,4 @@
-// Ask Python: the page's own on the site, and the kernel in Jupyter, where asking.py answers.
+// Ask Python: the page's own on the site, and the kernel in Jupyter, where python_widget.py does.
 
 const PAUSE = 250; // milliseconds without a keystroke
 const failure = (name, message) => Object.assign(new Error(message), { name });

@@ -48,7 +48,7 @@ function markAgain(question) {
 
 function render({ model, el }) {
   const questions = model.get("questions");
-  const opening = model.get("_kit").opening.answers;
+  const opening = model.get("_spec").opening.answers;
   const restore = () =>
     model.set(
       "answers",

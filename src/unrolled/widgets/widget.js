@@ -11,8 +11,8 @@ const NARROW = 520;
 const NOTE = 4000; // milliseconds for which the footer says "The link is copied."
 
 function mount(draw, hasFooter, model, el) {
-  const kit = model.get("_kit");
-  const state = Object.fromEntries(kit.traits.map((name) => [name, unpack(model.get(name))]));
+  const spec = model.get("_spec");
+  const state = Object.fromEntries(spec.traits.map((name) => [name, unpack(model.get(name))]));
   const onSite = el.closest(".widget[data-model]") !== null; // a notebook's address is not ours
   const host = document.createElement("div");
   el.classList.add("ur-host");
@@ -21,15 +21,15 @@ function mount(draw, hasFooter, model, el) {
     class: "ur-widget mathjax_ignore tex2jax_ignore",
     role: "group",
     tabindex: hasFooter && -1, // a link brings the focus here
-    "aria-label": kit.description,
-    "data-widget": kit.name,
+    "aria-label": spec.description,
+    "data-widget": spec.name,
     "data-lm-suppress-shortcuts": "true", // keys pressed here are not JupyterLab's commands,
     onkeydown: (event) => event.key.startsWith("Arrow") && event.stopPropagation(), // nor the site's
   };
   const closed = new AbortController();
   const { signal } = closed;
   const kept = new Map();
-  const texts = typedTexts(kit, state);
+  const texts = typedTexts(spec, state);
   let locals = {};
   let width = 0;
   let setting = false;
@@ -66,7 +66,7 @@ function mount(draw, hasFooter, model, el) {
   }
 
   const bind = (name) => ({
-    ...kit.limits[name],
+    ...spec.limits[name],
     name,
     value: state[name],
     typed: texts.typed,
@@ -96,13 +96,13 @@ function mount(draw, hasFooter, model, el) {
     const back =
       wayBack &&
       h("button", { type: "button", class: "ur-back", onclick: wayBack }, "Back to the text");
-    const foot = hasFooter && footer({ kit, state, apply, kept: texts.kept, address, note });
+    const foot = hasFooter && footer({ spec, state, apply, kept: texts.kept, address, note });
     patch(host, h("div", { ...frame, ...marks }, ruler, back, body, foot));
   }
 
   redraw();
-  if (onSite && hasFooter && kit.shareable) {
-    address = keepAddress(host.firstChild, kit, state, apply, signal);
+  if (onSite && hasFooter && spec.shareable) {
+    address = keepAddress(host.firstChild, spec, state, apply, signal);
   }
   // The ruler has no height, so a redraw that makes the widget taller does not call this again.
   const ruler = host.querySelector(".ur-ruler");
@@ -116,7 +116,7 @@ function mount(draw, hasFooter, model, el) {
   measure();
 
   let waiting = false;
-  const listeners = kit.traits.map((name) => [
+  const listeners = spec.traits.map((name) => [
     `change:${name}`,
     () => {
       state[name] = unpack(model.get(name));
@@ -140,7 +140,7 @@ function mount(draw, hasFooter, model, el) {
     wayBack = goBack;
     redraw();
   }
-  followLinks(host.firstChild, kit, { follow, offer, signal });
+  followLinks(host.firstChild, spec, { follow, offer, signal });
 
   return () => {
     for (const [event, listener] of listeners) model.off(event, listener);

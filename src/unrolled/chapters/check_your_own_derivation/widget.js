@@ -33,9 +33,9 @@ const setFragment = (fragment) =>
 
 /** What lasts while the widget is open. It takes up the stored draft, and then any link. */
 function open({ state, set, local, model, redraw, signal }) {
-  const kit = model.get("_kit");
-  const limits = BOXES.map((box) => kit.limits[box].longest);
-  const stock = kit.presets.map(({ settings }) => joined(textsOf(settings)));
+  const spec = model.get("_spec");
+  const limits = BOXES.map((box) => spec.limits[box].longest);
+  const stock = spec.presets.map(({ settings }) => joined(textsOf(settings)));
   const draft = draftOf(KEY, "derivation", { stock, onChange: show, signal });
   const session = { draft, previewSoon: whenPaused(), seen: joined(textsOf(state)) };
 

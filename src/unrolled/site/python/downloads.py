@@ -1,8 +1,8 @@
 """Which files the page's Python has, and the scripts that carry them there.
 
-A page opened from disk may load a classic script and nothing else. So a pack of files is one gzip
-stream, in base64, cut into scripts. The stream is a line of JSON, which gives each file's path and
-size, and then the files.
+A page opened from disk may load a classic script and nothing else. So a download of files is one
+gzip stream, in base64, cut into scripts. The stream is a line of JSON, which gives each file's path
+and size, and then the files.
 """
 
 import base64
@@ -15,6 +15,7 @@ from importlib.metadata import distribution, version
 from pathlib import Path
 from zipfile import ZipFile, ZipInfo
 
+from unrolled._folders import CHAPTERS, modules
 from unrolled.site.python import tools
 from unrolled.site.python.cache import cached, digest
 from unrolled.site.python.tools import HERE, Files
@@ -34,18 +35,19 @@ UNUSED_STANDARD = re.compile(
     r"|encodings/(?!cp437|cp1252)(cp\d|mac_|iso|euc|koi|big5|gb|shift)"
 )
 NUMPY_FOR_CODE = re.compile(r"numpy/(fft|polynomial|testing)/|_multiarray_tests")
-OURS_UNUSED = re.compile(r"unrolled/(site|reference|teach|_sources)/|/\.partial/")
-OURS_FOR_CODE = re.compile(r"figures?(/|\.)|widget\.|\.json$|(?<!equation)\.css$")
+# The parts of this package that run in the page. The others need Matplotlib, Jupyter or Sphinx.
+OURS = ("checks", "data", "exercises", "experiments", "models", "nn", "training", "typesetting")
+CHAPTERS_DRAWING = ("figures.py", "*widget.py", "questions.py")  # which need them too
 
-Packs = dict[str, Files]  # by need: "formula" or "code"
+Downloads = dict[str, Files]  # by need: "formula" or "code"
 
 
-def runtime() -> Packs:
-    """Pyodide itself, at the top of the pack and not in Python's file system."""
+def runtime() -> Downloads:
+    """Pyodide itself, at the top of the download and not in Python's file system."""
     folder = tools.node_modules() / "pyodide"
     standard = unzipped(folder / "python_stdlib.zip", UNUSED_STANDARD)
     archive = io.BytesIO()
-    with ZipFile(archive, "w") as stored:  # the pack is compressed as a whole
+    with ZipFile(archive, "w") as stored:  # the download is compressed as a whole
         for path, data in tools.compiled(standard).items():
             stored.writestr(ZipInfo(path), data)
     files = {name: (folder / name).read_bytes() for name in ("pyodide.asm.wasm", "pyodide.asm.mjs")}
@@ -54,23 +56,29 @@ def runtime() -> Packs:
     return {"formula": files | {"python_stdlib.zip": archive.getvalue()}}
 
 
-def libraries() -> Packs:
+def libraries() -> Downloads:
     """NumPy's wheel, and the pure Python packages as the building Python has them."""
-    packs = parted(tools.compiled(unzipped(tools.numpy_wheel(), UNUSED)), NUMPY_FOR_CODE)
+    downloads: Downloads = {"formula": {}, "code": {}}
+    for file, data in tools.compiled(unzipped(tools.numpy_wheel(), UNUSED)).items():
+        downloads["code" if NUMPY_FOR_CODE.search(file) else "formula"][file] = data
     for need, names in LIBRARIES.items():
         paths = [path for name in names for path in distribution(name).files or ()]
         used = {str(path): path.read_binary() for path in paths if not UNUSED.search(str(path))}
-        packs[need] |= tools.compiled(used)
-    return packs
+        downloads[need] |= tools.compiled(used)
+    return downloads
 
 
-def our_sources() -> Files:
-    paths = {path.relative_to(PACKAGE.parent).as_posix(): path for path in PACKAGE.rglob("*")}
-    return {
-        name: path.read_bytes()
-        for name, path in sorted(paths.items())
-        if path.suffix in (".py", ".json", ".css") and not OURS_UNUSED.search(name)
-    }
+def our_files() -> Downloads:
+    """Our modules, and for a reader's code the chapters' stored results."""
+    drawing = {path for name in CHAPTERS_DRAWING for path in modules(name).values()}
+    paths = {*PACKAGE.glob("_*.py"), *CHAPTERS.rglob("*.py")} - drawing
+    for name in OURS:
+        paths |= {path for path in (PACKAGE / name).rglob("*") if path.suffix in (".py", ".css")}
+
+    def read(paths: Iterable[Path]) -> Files:
+        return {it.relative_to(PACKAGE.parent).as_posix(): it.read_bytes() for it in sorted(paths)}
+
+    return {"formula": read(paths), "code": read(CHAPTERS.glob("*/studies/results/*.json"))}
 
 
 def unzipped(archive: Path, unused: re.Pattern[str]) -> Files:
@@ -79,16 +87,9 @@ def unzipped(archive: Path, unused: re.Pattern[str]) -> Files:
         return {name: opened.read(name) for name in names if not unused.search(name)}
 
 
-def parted(files: Files, for_code: re.Pattern[str]) -> Packs:
-    packs: Packs = {"formula": {}, "code": {}}
-    for path, data in files.items():
-        packs["code" if for_code.search(path) else "formula"][path] = data
-    return packs
-
-
-def write(folder: Path, name: str, packs: Packs) -> None:
-    """Write each pack's scripts. A name changes with its contents, so no browser mixes editions."""
-    for need, files in packs.items():
+def write(folder: Path, name: str, downloads: Downloads) -> None:
+    """Write the scripts. A name changes with its contents, so no browser mixes editions."""
+    for need, files in downloads.items():
         index = json.dumps([[path, len(data)] for path, data in files.items()]).encode()
         packed = gzip.compress(b"".join([index, b"\n", *files.values()]), 6, mtime=0)
         text, stem = base64.b64encode(packed).decode(), f"{need}-{name}-{digest([packed])}"
@@ -102,18 +103,18 @@ def every() -> dict[str, Path]:
     recipe = [(HERE / name).read_bytes() for name in ("downloads.py", "tools.py", "compile.mjs")]
     recipe.append((tools.node_modules() / "pyodide" / "package.json").read_bytes())
 
-    def group(name: str, inputs: Iterable[bytes | str], make: Callable[[], Packs]) -> Path:
+    def group(name: str, inputs: Iterable[bytes | str], make: Callable[[], Downloads]) -> Path:
         return cached(tools.home(), name, [*recipe, *inputs], lambda to: write(to, name, make()))
 
     versions = [version(name) for names in LIBRARIES.values() for name in names]
-    ours = our_sources()
+    ours = our_files()
     return {
         "runtime": group("runtime", [], runtime),
         "libraries": group("libraries", [tools.numpy_wheel().name, *versions], libraries),
         # With its source, which an exercise's stub is cut from, and which `modules` looks for.
         "unrolled": group(
             "unrolled",
-            [*ours, *ours.values()],
-            lambda: parted(tools.compiled(ours, keep_source=True), OURS_FOR_CODE),
+            [part for files in ours.values() for file in files.items() for part in file],
+            lambda: {need: tools.compiled(it, keep_source=True) for need, it in ours.items()},
         ),
     }

@@ -46,7 +46,7 @@ def publish(target: Path) -> None:
         ]
         for need in ("formula", "code")
     }
-    index = json.dumps({"worker": worker, "editor": editor.name, "packs": listed})
+    index = json.dumps({"worker": worker, "editor": editor.name, "downloads": listed})
     (target / "index.js").write_text(f"document.currentScript.gives = {index};\n", encoding="ascii")
 
 

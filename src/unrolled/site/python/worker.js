@@ -1,4 +1,4 @@
-// The worker that runs Python. static/python.js sends it tasks, and downloads.py describes a pack.
+// The worker that runs Python. static/python.js sends it tasks, and downloads.py describes a download.
 import { loadPyodide } from "pyodide";
 
 // Imported before any request, so that no time limit pays for them.
@@ -20,11 +20,11 @@ function decode(text) {
   return bytes;
 }
 
-const arriving = new Map(); // by pack, each of which is inflated while the rest of it loads
+const arriving = new Map(); // by download, each of which is inflated while the rest of it loads
 
-async function unpack(pack) {
-  const { writer, whole } = arriving.get(pack);
-  arriving.delete(pack);
+async function unpack(download) {
+  const { writer, whole } = arriving.get(download);
+  arriving.delete(download);
   await writer.close();
   const bytes = new Uint8Array(await whole);
   let end = bytes.indexOf(10) + 1;
@@ -50,17 +50,17 @@ function failureToInstantiate() {
 }
 
 const tasks = {
-  async piece(pack, text) {
-    if (!arriving.has(pack)) {
+  async piece(download, text) {
+    if (!arriving.has(download)) {
       const { readable, writable } = new DecompressionStream("gzip");
       const whole = new Response(readable).arrayBuffer();
-      arriving.set(pack, { writer: writable.getWriter(), whole });
+      arriving.set(download, { writer: writable.getWriter(), whole });
     }
-    await arriving.get(pack).writer.write(decode(text));
+    await arriving.get(download).writer.write(decode(text));
   },
 
-  async boot(pack) {
-    const files = await unpack(pack);
+  async boot(download) {
+    const files = await unpack(download);
     globalThis.fetch = async (address) => {
       const file = files.get(String(address).split("/").pop());
       if (!file) throw new TypeError("Python in the page has no network.");
@@ -83,8 +83,8 @@ const tasks = {
     booted();
   },
 
-  async install(pack) {
-    const files = await unpack(pack);
+  async install(download) {
+    const files = await unpack(download);
     await boot;
     const [home] = python.pyimport("site").getsitepackages();
     const made = new Set();

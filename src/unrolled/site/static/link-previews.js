@@ -2,17 +2,22 @@
 (() => {
   const article = document.querySelector("article");
   if (!article) return;
-  const folder = new URL("peeks/", document.currentScript.src);
-  const peek = Object.assign(document.createElement("aside"), { className: "peek", hidden: true });
-  peek.id = "peek";
-  peek.setAttribute("aria-label", "Preview");
-  article.append(peek);
+  const folder = new URL("link-previews/", document.currentScript.src);
+  const preview = Object.assign(document.createElement("aside"), {
+    className: "link-preview",
+    hidden: true,
+  });
+  preview.id = "link-preview";
+  preview.setAttribute("aria-label", "Preview");
+  article.append(preview);
   const pages = new Map();
   let shown = null; // the link
   let timer;
 
   const reference = (node) =>
-    node.closest?.("article a.internal[href*='#']:not([href$='#'], .peek a, .admonition-title a)");
+    node.closest?.(
+      "article a.internal[href*='#']:not([href$='#'], .link-preview a, .admonition-title a)",
+    );
 
   function pageOf(link) {
     if (link.pathname === location.pathname) return article;
@@ -51,11 +56,11 @@
     const column = article.getBoundingClientRect();
     const header = document.querySelector(".bd-header-article").getBoundingClientRect().bottom;
     const [above, below] = [line.top - header - 14, innerHeight - line.bottom - 14];
-    Object.assign(peek.style, { left: `${column.left + 6}px`, width: `${column.width - 12}px` });
-    peek.style.maxHeight = "none";
-    const under = peek.offsetHeight <= below || below >= above;
-    peek.style.maxHeight = `${under ? below : above}px`;
-    peek.style.top = `${under ? line.bottom + 6 : line.top - 6 - peek.offsetHeight}px`;
+    Object.assign(preview.style, { left: `${column.left + 6}px`, width: `${column.width - 12}px` });
+    preview.style.maxHeight = "none";
+    const under = preview.offsetHeight <= below || below >= above;
+    preview.style.maxHeight = `${under ? below : above}px`;
+    preview.style.top = `${under ? line.bottom + 6 : line.top - 6 - preview.offsetHeight}px`;
   }
 
   async function show(link) {
@@ -74,11 +79,11 @@
     go.textContent = `Go to ${page.querySelector("h1").textContent.replace(/#$/, "")} →`;
     if (page === article) go.textContent = "Go there →";
     const copies = parts(target).flatMap((part) => (part ? copyOf(part, link) : []));
-    peek.replaceChildren(title, ...copies, go);
-    peek.hidden = false;
-    link.setAttribute("aria-describedby", peek.id);
+    preview.replaceChildren(title, ...copies, go);
+    preview.hidden = false;
+    link.setAttribute("aria-describedby", preview.id);
     place();
-    peek.scrollTop = 0;
+    preview.scrollTop = 0;
     return true;
   }
 
@@ -86,8 +91,8 @@
     clearTimeout(timer);
     shown?.removeAttribute("aria-describedby");
     shown = null;
-    peek.hidden = true;
-    peek.replaceChildren();
+    preview.hidden = true;
+    preview.replaceChildren();
   }
 
   function later(act, milliseconds) {
@@ -101,30 +106,30 @@
     if (pointerType !== "mouse") return;
     const link = reference(target);
     if (link) later(() => show(link), 200);
-    else if (peek.contains(target)) clearTimeout(timer);
+    else if (preview.contains(target)) clearTimeout(timer);
     else if (!shown?.matches(":focus-visible")) later(hide, 250);
   });
   addEventListener("focusin", ({ target }) => {
     if (reference(target) && target.matches(":focus-visible")) show(target);
-    else if (target !== shown && !peek.contains(target)) hide();
+    else if (target !== shown && !preview.contains(target)) hide();
   });
   addEventListener("keydown", (event) => {
     touch = false;
     if (event.key === "Escape") hide();
     const by = { ArrowDown: 40, ArrowUp: -40 }[event.key];
-    if (by && event.target === shown && peek.scrollHeight > peek.clientHeight) {
+    if (by && event.target === shown && preview.scrollHeight > preview.clientHeight) {
       event.preventDefault();
-      peek.scrollBy(0, by);
+      preview.scrollBy(0, by);
     }
   });
-  // The first tap peeks, and a second follows the link.
+  // The first tap previews, and a second follows the link.
   article.addEventListener("click", (event) => {
     const link = reference(event.target);
     if (link && touch && link !== shown) {
       event.preventDefault();
       show(link).then((found) => found || location.assign(link.href));
-    } else if (!peek.contains(event.target) || event.target.closest("a")) setTimeout(hide);
+    } else if (!preview.contains(event.target) || event.target.closest("a")) setTimeout(hide);
   });
-  addEventListener("scroll", () => !peek.hidden && place());
+  addEventListener("scroll", () => !preview.hidden && place());
   addEventListener("pagehide", hide);
 })();

@@ -109,13 +109,15 @@
       const index = await load("index.js");
       starting ??= new Python(index.worker);
       python = starting;
-      const packs = missing.flatMap((need) => index.packs[need].map((pack) => ({ need, ...pack })));
+      const downloads = missing.flatMap((need) =>
+        index.downloads[need].map((download) => ({ need, ...download })),
+      );
       // The files count for two thirds of the wait, and Python's own steps for the rest.
-      const names = packs.flatMap((pack) => pack.scripts);
+      const names = downloads.flatMap((download) => download.scripts);
       let steps = 0;
       const advance = () => {
         const files = names.filter((name) => arrived.has(name)).length / names.length;
-        const share = (2 * files + steps / (packs.length + missing.length + 1)) / 3;
+        const share = (2 * files + steps / (downloads.length + missing.length + 1)) / 3;
         if (!starting.ended) report("loading", share);
       };
       const step = async (...message) => {
@@ -125,14 +127,14 @@
       };
       const unpack = async ({ need, name, scripts }) => {
         const pieces = scripts.map((script) => load(script).finally(advance));
-        // One message at a time, since copying a whole pack at once would hold up the page.
+        // One message at a time, since copying a whole download at once would hold up the page.
         const pass = async () => {
           for (const piece of pieces) await starting.send("piece", need + name, await piece);
         };
         await Promise.all([pass(), ...pieces]);
         await step(name === "runtime" ? "boot" : "install", need + name);
       };
-      await Promise.all(packs.map(unpack));
+      await Promise.all(downloads.map(unpack));
       for (const need of missing) {
         await step("prepare", need);
         starting.has.add(need);
