@@ -222,7 +222,7 @@ def test_a_bit_flipped_anywhere(path):
 
 
 def rewrite(path, version="1", description=None, settings=None, **entries):
-    """Change a file's claims and mend its checksum, by the recipe in docs/model-file.md."""
+    """Change a file's claims and mend its checksum, by the recipe in docs/reader/library.md."""
     with safe_open(path, "numpy") as file:
         plan = json.loads(file.metadata()["unrolled.model"]) | entries
     plan["settings"] |= settings or {}

@@ -1,4 +1,4 @@
-"""What an answer box asks of Python, in the page or in a kernel. See docs/widgets.md."""
+"""What an answer box asks of Python, in the page or in a kernel. See docs/author/widgets.md."""
 
 from collections.abc import Callable
 from functools import lru_cache

@@ -1,6 +1,6 @@
 """An exercise as one object: what is asked, how an answer is checked, and the worked answer.
 
-Its wording and its solution's prose are in the page. See docs/exercises.md.
+Its wording and its solution's prose are in the page. See docs/author/exercises.md.
 """
 
 import ast

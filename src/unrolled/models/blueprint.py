@@ -1,6 +1,6 @@
 """A language model's blueprint: the few settings from which it can be built again.
 
-The kinds, settings and tensor names here are those of saved files (docs/model-file.md), and
+The kinds, settings and tensor names here are those of saved files (docs/reader/library.md), and
 files outlive releases. If a layer is rearranged, translate to and from these names.
 """
 

@@ -1,4 +1,4 @@
-"""A language model as one safetensors file. docs/model-file.md describes the format."""
+"""A language model as one safetensors file. docs/reader/library.md describes the format."""
 
 import hashlib
 import json

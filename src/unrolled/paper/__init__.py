@@ -1,1 +1,1 @@
-"""`make pdf`: the built site as one printed book, and its figures as files. See docs/print.md."""
+"""`make pdf`: the built site as one printed book, and its figures. See docs/author/site.md."""

@@ -1,4 +1,4 @@
-// Keeps a reader's work in localStorage, as `unrolledProgress`. The format is in docs/progress.md.
+// Keeps a reader's work in localStorage, as `unrolledProgress`. See docs/reader/using.md.
 // Each entry is an item of its own, read afresh before each write, so tabs do not undo each other.
 
 import { merged, opened, updated, VERSION } from "../widgets/entries.js";

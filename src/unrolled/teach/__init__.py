@@ -1,1 +1,1 @@
-"""`unrolled homework` and `unrolled grade`. See docs/teaching.md."""
+"""`unrolled homework` and `unrolled grade`. See docs/teacher/homework.md."""

@@ -1,4 +1,4 @@
-// How an entry of a reader's progress changes. The format is in docs/progress.md.
+// How an entry of a reader's progress changes. The format is in docs/reader/using.md.
 // A text leaves its box for `others`, unless the reader is editing it, and never leaves `others`.
 
 export const VERSION = 1;

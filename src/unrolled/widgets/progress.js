@@ -1,4 +1,4 @@
-// What a reader has done, as the widgets see it. The site keeps it (docs/progress.md).
+// What a reader has done, as the widgets see it. The site keeps it (docs/reader/using.md).
 // Anywhere else, such as in JupyterLab, nothing is recalled and nothing is kept.
 
 export const isKept = () => globalThis.unrolledProgress !== undefined;

@@ -1,4 +1,4 @@
-// Finds entries and puts them in order. docs/search.md gives the reasons and the measurements.
+// Finds entries and puts them in order. docs/author/site.md gives the reasons.
 import SearchableMap from "minisearch/SearchableMap";
 import { isCommon, stem, symbolsOf, synonyms, termsOf, wordsOf, wordsOfQuery } from "./words.js";
 

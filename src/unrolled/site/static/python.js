@@ -1,5 +1,5 @@
 // `unrolledPython` and `unrolledEditor`. Neither loads anything until it is used.
-// See docs/python-in-the-page.md.
+// See docs/author/site.md.
 (() => {
   const HOME = new URL("python/", document.currentScript.src);
   const NEEDS = { formula: ["formula"], code: ["formula", "code"] };
