@@ -84,8 +84,11 @@ def main() -> None:
     with TemporaryDirectory() as name, sync_playwright() as playwright:
         site = Path(name)
         publish(site / "python")
-        shutil.copy(extension.HERE / "static" / "python.js", site)
-        (site / "index.html").write_text('<!doctype html><script src="python.js"></script>')
+        names = "load.js", "python.js"
+        for name in names:
+            shutil.copy(extension.HERE / "static" / name, site)
+        scripts = "".join(f'<script src="{name}"></script>' for name in names)
+        (site / "index.html").write_text(f"<!doctype html>{scripts}")
         with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=name)) as server:
             Thread(target=server.serve_forever, daemon=True).start()
             url = f"http://127.0.0.1:{server.server_port}/"

@@ -1,10 +1,12 @@
 """What holds for every study of the book."""
 
 import pytest
+from safetensors.numpy import load_file
 
-from unrolled.experiments import load
+from unrolled.experiments import Trial, load
 from unrolled.experiments.replay import check_plan, replay
 from unrolled.experiments.study import discover, find, folders
+from unrolled.nn import RNN
 
 STORED = [path for folder in folders() for path in folder.glob("results/[!.]*")]
 
@@ -26,6 +28,13 @@ def test_each_stored_file_belongs_to_a_study_and_none_is_missing():
     weights = {run.weights_path for name in discover() for run in load(name).runs}
     expected = {f"{name}.json" for name in discover()} | {path.name for path in weights if path}
     assert {path.name for path in STORED} == expected
+
+
+def test_a_trial_keeps_a_models_weights_in_float16(tmp_path):
+    model, path = RNN(2, 3, seed=0), tmp_path / "kept.safetensors"
+    Trial({}, 0, print, path).keep(model)
+    assert load_file(path).keys() == model.named_parameters().keys()
+    assert load_file(path)["W_h"].tolist() == model.W_h.value.astype("float16").tolist()
 
 
 def test_no_two_studies_share_a_name():

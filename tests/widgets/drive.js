@@ -40,9 +40,9 @@ function moves(control, nonsense) {
 const nameOf = (control) =>
   `${control.closest("[role=group]").ariaLabel} ${control.ariaLabel ?? (control.closest("label") ?? control).textContent}`;
 
-/** Take each control to its ends, from the opening state or from the first preset that shows it. */
-export function useEveryControl(nonsense) {
-  const [done, sent, faults] = [new Set(), [], []];
+/** Each control and its name, in the opening state or in the first preset that shows it. */
+function* everyControl() {
+  const done = new Set();
   const presets = [...root().querySelectorAll("[data-preset]")].reverse();
   for (const start of [preview.reset, ...presets.map((preset) => () => preset.click())]) {
     start();
@@ -50,11 +50,19 @@ export function useEveryControl(nonsense) {
       if (done.has(name)) continue;
       done.add(name);
       start();
-      for (const move of moves(controls()[i], nonsense)) {
-        move();
-        sent.push(structuredClone(preview.settings()));
-        faults.push(...preview.faults().map((fault) => [fault, sent.at(-1)]));
-      }
+      yield [controls()[i], name];
+    }
+  }
+}
+
+/** Take each control to its ends. */
+export function useEveryControl(nonsense) {
+  const [sent, faults] = [[], []];
+  for (const [control] of everyControl()) {
+    for (const move of moves(control, nonsense)) {
+      move();
+      sent.push(structuredClone(preview.settings()));
+      faults.push(...preview.faults().map((fault) => [fault, sent.at(-1)]));
     }
   }
   return { sent, faults };
@@ -118,28 +126,20 @@ export async function sumsIn(states) {
  */
 export function farFromResults(room) {
   const pictures = () => [...root().querySelectorAll(".ur-figure > svg, .ur-strips, .ur-places")];
-  const presets = [...root().querySelectorAll("[data-preset]")].reverse();
-  const [done, far] = [new Set(), []];
-  for (const start of [preview.reset, ...presets.map((preset) => () => preset.click())]) {
-    start();
-    for (const [i, name] of controls().map(nameOf).entries()) {
-      if (done.has(name)) continue;
-      done.add(name);
-      start();
-      const control = controls()[i];
-      const at = (control.closest("[data-trait]") ?? control).getBoundingClientRect();
-      const before = pictures().map((it) => [it, it.innerHTML, it.getBoundingClientRect()]);
-      const spans = moves(control, ["1"]).flatMap((move) => {
-        move();
-        return before
-          .filter(([it, drawn]) => it.innerHTML !== drawn)
-          .map(([, , { top, bottom }]) => {
-            const span = Math.max(at.bottom, bottom) - Math.min(at.top, top);
-            return span - Math.max(0, bottom - top - 350);
-          });
-      });
-      if (spans.length > 0 && Math.min(...spans) > room) far.push([name, Math.min(...spans)]);
-    }
+  const far = [];
+  for (const [control, name] of everyControl()) {
+    const at = (control.closest("[data-trait]") ?? control).getBoundingClientRect();
+    const before = pictures().map((it) => [it, it.innerHTML, it.getBoundingClientRect()]);
+    const spans = moves(control, ["1"]).flatMap((move) => {
+      move();
+      return before
+        .filter(([it, drawn]) => it.innerHTML !== drawn)
+        .map(([, , { top, bottom }]) => {
+          const span = Math.max(at.bottom, bottom) - Math.min(at.top, top);
+          return span - Math.max(0, bottom - top - 350);
+        });
+    });
+    if (spans.length > 0 && Math.min(...spans) > room) far.push([name, Math.min(...spans)]);
   }
   return far;
 }

@@ -9,7 +9,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
+
 from unrolled._folders import modules
+from unrolled.nn import Layer
 
 PACKAGE = "unrolled.experiments"
 T = TypeVar("T")
@@ -38,6 +41,13 @@ class Trial:
             return value, backward
 
         return wrapped
+
+    def keep(self, model: Layer) -> None:
+        """Store a model's weights with the results, in float16, which halves the file."""
+        from safetensors.numpy import save_file  # the page's Python has none
+
+        weights = {name: p.value.astype(np.float16) for name, p in model.named_parameters().items()}
+        save_file(weights, self.weights_path)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -154,7 +154,6 @@ class Diagram:
         spec: str = "",
         highlight: Iterable[int | tuple[int, int]] | None = None,
         row_labels: Sequence[str] = (),
-        column_labels: Sequence[str] = (),
     ) -> Grid:
         """A matrix of numbers, in the format `spec`, or of labels. A flat list is one row.
 
@@ -174,8 +173,6 @@ class Diagram:
         self._draw(grid, color, "none", corner=2)
         for i, label in enumerate(row_labels):
             self.text(grid.left[0] - 8, grid.row(i).y, label, "muted", size=14, anchor="end")
-        for j, label in enumerate(column_labels):
-            self.text(grid.column(j).x, grid.top[1] - 12, label, "muted", size=14)
         return grid
 
     def brace(self, start: Point, end: Point, label: str = "", color: str = "muted") -> None:

@@ -14,7 +14,7 @@ _PAGE_LINK = re.compile(r"(?<=\]\()([\w-]+)\.md(?=[#)])")
 def pages(toc: Path) -> list[str]:
     """The pages of a table of contents in reading order, as names like "book/07-bptt"."""
     table = yaml.safe_load(toc.read_text(encoding="utf-8"))
-    chapters = [chapter for part in table["parts"] for chapter in part["chapters"] or []]
+    chapters = [chapter for part in table["parts"] for chapter in part["chapters"]]
     return [table["root"], *(chapter["file"] for chapter in chapters)]
 
 

@@ -3,22 +3,11 @@
 import re
 from pathlib import Path
 
-import yaml
 from docutils import nodes
 from sphinx.application import Sphinx
-from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 
 from unrolled.notebooks.sources import chapter_number, pages
-
-
-def drop_empty_parts(app: Sphinx, config: Config) -> None:
-    table = yaml.safe_load(Path(app.srcdir, "_toc.yml").read_text(encoding="utf-8"))
-    table["parts"] = [part for part in table["parts"] if part["chapters"]]
-    pruned = Path(app.doctreedir, "toc.yml")
-    pruned.parent.mkdir(parents=True, exist_ok=True)
-    pruned.write_text(yaml.safe_dump(table), encoding="utf-8")
-    config.external_toc_path = pruned.as_posix()
 
 
 def skip_drafts(
@@ -55,7 +44,6 @@ def number_exercises(app: Sphinx, env: BuildEnvironment) -> list[str]:
 
 
 def connect(app: Sphinx) -> None:
-    app.connect("config-inited", drop_empty_parts)
     app.connect("env-get-outdated", skip_drafts, priority=100)
     app.connect("doctree-read", number_title, priority=100)
     app.connect("env-get-updated", number_exercises, priority=900)

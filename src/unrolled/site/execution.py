@@ -20,7 +20,10 @@ from sphinx.util import logging
 logger = logging.getLogger(__name__)
 LIBRARY = Path(__file__).resolve().parents[1]
 # These shape every page as it is read.
-READERS = "addresses contents execution kernel_startup outline widgets"
+READERS = [LIBRARY / "notebooks" / "outline.py"] + [
+    LIBRARY / "site" / f"{name}.py"
+    for name in ("addresses", "contents", "execution", "kernel_startup", "widgets")
+]
 KERNEL_SETTINGS = {
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
@@ -65,12 +68,8 @@ def prepare_kernel(app: Sphinx, page: str, source: list[str]) -> None:
 
 def note_dependencies(app: Sphinx, doctree: nodes.document) -> None:
     opened = os.fsdecode(file_log(app, app.env.docname).read_bytes()).splitlines()
-    for path in [
-        *map(Path, opened),
-        *(LIBRARY / "site" / f"{name}.py" for name in READERS.split()),
-    ]:
-        if path.is_file():
-            app.env.note_dependency(str(path))
+    for path in [*filter(os.path.isfile, opened), *READERS]:
+        app.env.note_dependency(str(path))
 
 
 def report_bad_cells(app: Sphinx, doctree: nodes.document) -> None:

@@ -60,13 +60,8 @@ def setup(app: Sphinx) -> dict[str, Any]:
         part.connect(app)
     app.connect("config-inited", dress_theme, priority=100)
     app.connect("html-page-context", drop_copied_styles)
-    for sheet in (
-        "page.css",
-        "boxes.css",
-        "cells.css",
-        *(path.name for path in SHARED),
-        "print.css",
-    ):
+    app.add_js_file("load.js", priority=300, loading_method="defer")  # before those that use it
+    for sheet in ("page.css", "boxes.css", "cells.css", *(it.name for it in SHARED), "print.css"):
         app.add_css_file(sheet, priority=900)
     # This takes no part in reading, but does not say so, and Sphinx would use one core.
     numbering = app.extensions["sphinx_multitoc_numbering"]

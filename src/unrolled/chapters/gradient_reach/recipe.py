@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from copy import deepcopy
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file
 
 from unrolled.data import Vocabulary, random_windows, speeches
 from unrolled.experiments import Run, Trial
@@ -147,12 +146,6 @@ def measure(model: LanguageModel, trial: Trial) -> dict[str, Any]:
         "median_reach": np.median(norms / norms[:, :1], axis=0),
         "reach_before": gradient_reach(untrained, text, windows=windows),
     }
-
-
-def keep(model: LanguageModel, path: Path) -> None:
-    """Store the weights in float16, which halves the file."""
-    weights = model.named_parameters()
-    save_file({name: p.value.astype(np.float16) for name, p in weights.items()}, path)
 
 
 def kept(run: Run) -> LanguageModel:

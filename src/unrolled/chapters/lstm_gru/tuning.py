@@ -82,7 +82,7 @@ def fit(
     steps: int,
     build: Build = cell,
 ) -> tuple[LanguageModel, Figures]:
-    """Train one model as `three_cells` does. A start of None leaves the library's own."""
+    """Train one model. A start of None leaves the library's own."""
     weights_rng, batches_rng = np.random.default_rng(trial.seed).spawn(2)
     model = LanguageModel(vocabulary, build(trial, weights_rng, start), seed=weights_rng)
     batches = random_windows(ids, trial["batch"], trial["length"], batches_rng)

@@ -1,7 +1,7 @@
 // From text, LaTeX and queries to the terms of the index.
 import { stemmer } from "stemmer";
 
-export const WORD = /[\p{L}\p{N}]+(?:_[\p{L}\p{N}]+)*/gu;
+const WORD = /[\p{L}\p{N}]+(?:_[\p{L}\p{N}]+)*/gu;
 export const LONGEST_QUERY = 200; // characters
 
 const COMMON = new Set(

@@ -19,19 +19,15 @@
       "article a.internal[href*='#']:not([href$='#'], .link-preview a, .admonition-title a)",
     );
 
-  function pageOf(link) {
+  async function pageOf(link) {
     if (link.pathname === location.pathname) return article;
     const name = link.pathname.split("/").pop().replace(".html", ".js");
-    const load = (done) => {
-      const script = Object.assign(document.createElement("script"), {
-        src: new URL(name, folder),
-      });
-      script.onload = () => done(new DOMParser().parseFromString(script.gives, "text/html"));
-      script.onerror = () => pages.delete(name) && done(null);
-      document.head.append(script);
-    };
-    if (!pages.has(name)) pages.set(name, new Promise(load));
-    return pages.get(name);
+    const parse = (text) => new DOMParser().parseFromString(text, "text/html");
+    if (!pages.has(name))
+      pages.set(name, globalThis.unrolledLoad(new URL(name, folder)).then(parse));
+    return pages.get(name).catch(() => {
+      pages.delete(name); // so that it is tried again
+    });
   }
 
   /** What is worth showing of a target: a term's sentence, or the start of a section. */

@@ -5,28 +5,19 @@
   const NEEDS = { formula: ["formula"], code: ["formula", "code"] };
   const failure = (name, message) => Object.assign(new Error(message), { name });
 
-  // Files. A page opened from disk cannot fetch, so each is a script that sets its own `gives`.
+  // Files.
 
   const files = new Map(); // kept, so that Python starts again with the network gone
   const arrived = new Set();
 
   function load(name) {
     if (!files.has(name)) {
-      const script = Object.assign(document.createElement("script"), { src: new URL(name, HOME) });
-      const loading = new Promise((resolve, reject) => {
-        script.onload = script.onerror = () => {
-          script.remove();
-          if (script.gives) {
-            arrived.add(name);
-            resolve(script.gives);
-          } else {
-            files.delete(name);
-            reject(new Error(`${name} did not load.`));
-          }
-        };
-      });
+      const loading = globalThis.unrolledLoad(new URL(name, HOME));
+      loading.then(
+        () => arrived.add(name),
+        () => files.delete(name),
+      );
       files.set(name, loading);
-      document.head.append(script);
     }
     return files.get(name);
   }

@@ -1,13 +1,7 @@
-// Loads the search when it is first wanted. A page opened from disk may load only classic scripts.
+// Loads the search when it is first wanted.
 (() => {
   const folder = new URL("search/", document.currentScript.src);
-  const load = (name) =>
-    new Promise((resolve, reject) => {
-      const script = document.head.appendChild(document.createElement("script"));
-      script.onload = () => resolve(script.gives);
-      script.onerror = () => reject(new Error(`Could not load ${script.src}`));
-      script.src = new URL(name, folder);
-    });
+  const load = (name) => globalThis.unrolledLoad(new URL(name, folder));
 
   const page = document.getElementById("search-results");
   const dialog = document.getElementById("pst-search-dialog");

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from unrolled.chapters.gradient_reach.recipe import RECIPE, build, keep, measure
+from unrolled.chapters.gradient_reach.recipe import RECIPE, build, measure
 from unrolled.experiments import Study, Trial, grid
 from unrolled.nn import CELLS
 
@@ -11,7 +11,7 @@ def run(trial: Trial) -> dict[str, Any]:
     model = build(trial["model"], trial.seed, trial.settings.get("forget_bias"))
     figures = measure(model, trial)
     if trial["model"] in CELLS and trial.seed == 0:
-        keep(model, trial.weights_path)
+        trial.keep(model)
     return figures
 
 

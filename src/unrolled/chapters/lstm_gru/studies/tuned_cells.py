@@ -10,6 +10,7 @@ changed. That run, `plain`, is no part of the tuning: it shows what the one sett
 
 from typing import Any
 
+from unrolled.chapters.lstm_gru.studies.three_cells import SETTINGS
 from unrolled.chapters.lstm_gru.tuning import BUDGET, fit, tune
 from unrolled.data import Vocabulary, speeches
 from unrolled.experiments import Study, Trial, grid
@@ -29,12 +30,7 @@ def run(trial: Trial) -> dict[str, Any]:
 STUDY = Study(
     run=run,
     settings={
-        "embedding": 16,
-        "hidden": {"rnn": 89, "lstm": 48, "gru": 55},  # about 17,500 parameters each
-        "batch": 32,
-        "length": 32,
-        "steps": 6000,
-        "averaged": 100,  # steps behind each point of the curve
+        **SETTINGS,
         "middle_rate": 0.01,  # between the two rates of `three_cells`
         "trial_steps": 1200,
         **BUDGET,

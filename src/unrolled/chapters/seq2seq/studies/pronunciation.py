@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from safetensors.numpy import save_file
 
 from unrolled.data.pronunciations import LETTERS, PHONEMES, Entry, pronunciations
 from unrolled.experiments import Study, Trial, grid
@@ -58,8 +57,7 @@ def run(trial: Trial) -> dict[str, Any]:
     }
     if trial["hidden"] == trial["kept"]:
         if trial.seed == 0:
-            weights = {k: p.value.astype(np.float16) for k, p in model.named_parameters().items()}
-            save_file(weights, trial.weights_path)
+            trial.keep(model)
         if not trial["attention"]:
             figures |= beams(model, data.test[:: trial["searched_every"]], trial["widths"])
     return figures
