@@ -20,7 +20,11 @@ from unrolled.site.build import build
 
 WIDTHS = {"wide": 1280, "phone": 375}
 SLICE = 1600  # pixels
-LINK_WARNING = re.compile(r"\[(myst\.xref_missing|ref\.(ref|doc|eq|numref|term))\]")
+LINK_WARNING = re.compile(
+    r"\[(myst\.xref_missing|ref\.(ref|doc|eq|numref|term))\]"
+    # What is left of a link to an absent page, or to one of the two stand-ins.
+    r"|the link to (#[\w-]+\.md\b|(index|bibliography)\.html#)"
+)
 
 
 def make_book(folder: Path, repository: Path, chapters: dict[str, str]) -> None:
