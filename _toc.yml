@@ -1,5 +1,4 @@
 # To add a chapter, add one line under its part:   - file: book/07-bptt
-# A part with no chapters is left out of the site.
 format: jb-book
 root: book/index
 parts:
