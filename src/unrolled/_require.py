@@ -120,6 +120,12 @@ def tokens(**values: object) -> None:
             raise ValueError(f"{name} must be a string or a list, not {type(value).__name__}.")
 
 
+def sequences(x: NDArray, d: int) -> None:
+    """Require a layer's input to be a batch of sequences of d numbers."""
+    if x.ndim != 3 or x.shape[2] != d or x.size == 0:
+        raise ValueError(f"x must have shape (B, T, {d}), with B and T at least 1, not {x.shape}.")
+
+
 def shaped(name: str, value: ArrayLike, shape: tuple[int, ...]) -> NDArray:
     """Return `value` as an array of exactly this shape: broadcasting would hide a mistake."""
     array = np.asarray(value)

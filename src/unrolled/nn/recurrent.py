@@ -152,10 +152,7 @@ class Recurrent(Layer):
     def _sequences(self, x: ArrayLike, lengths: ArrayLike | None) -> tuple[Array, Ids, Array]:
         """x in columns with its pads cleared, each sequence's last step, and where the pads are."""
         x = np.asarray(x)
-        if x.ndim != 3 or x.shape[2] != self.inputs or x.size == 0:
-            raise ValueError(
-                f"x must have shape (B, T, {self.inputs}), with B and T at least 1, not {x.shape}."
-            )
+        require.sequences(x, self.inputs)
         B, T, _ = x.shape
         lengths = np.full(B, T) if lengths is None else require.shaped("lengths", lengths, (B,))
         ends = require.within("lengths", lengths, 1, T) - 1

@@ -61,10 +61,7 @@ class Stack(Layer):
     def __call__(self, x: ArrayLike, state: State = None) -> tuple[tuple[Array, State], Backward]:
         """Run over x, after the inputs in `state`: `(h, last), backward`, as a cell does."""
         x = np.asarray(x, self.dtype)
-        if x.ndim != 3 or x.shape[2] != self.inputs or x.size == 0:
-            raise ValueError(
-                f"x must have shape (B, T, {self.inputs}), with B and T at least 1, not {x.shape}."
-            )
+        require.sequences(x, self.inputs)
         earlier = x[:, :0] if state is None else np.asarray(state, self.dtype)
         if earlier.shape[::2] != x.shape[::2] or earlier.ndim != 3:
             raise ValueError(

@@ -64,10 +64,7 @@ class FeedForwardWindow(Layer):
     def _after(self, state: State, x: ArrayLike) -> Array:
         """The state, or zeros, followed by x: (B, k − 1 + T, d)."""
         x = np.asarray(x)
-        if x.ndim != 3 or x.shape[2] != self.inputs or x.size == 0:
-            raise ValueError(
-                f"x must have shape (B, T, {self.inputs}), with B and T at least 1, not {x.shape}."
-            )
+        require.sequences(x, self.inputs)
         shape = (len(x), self.width - 1, self.inputs)
         before = np.zeros(shape) if state is None else require.shaped("state", state, shape)
         return np.concatenate([before, x], axis=1, dtype=self.dtype)
