@@ -1,14 +1,6 @@
 // A flat map of a few vectors: their shadows on the plane along which they differ most.
 
-import {
-  add,
-  dot as inner,
-  matvec,
-  scale,
-  subtract,
-  sum,
-  vecmat,
-} from "../../widgets/numeric.js";
+import { add, dot as inner, matvec, scale, subtract, sum, vecmat } from "../../widgets/numeric.js";
 import { box, dot, figure, label, line } from "../../widgets/svg.js";
 import { strong, textWidth } from "../../widgets/text.js";
 

@@ -1,13 +1,5 @@
 import { chart } from "../../widgets/chart.js";
-import {
-  button,
-  row,
-  sequence,
-  slider,
-  stepper,
-  toggle,
-  upTo,
-} from "../../widgets/controls.js";
+import { button, row, sequence, slider, stepper, toggle, upTo } from "../../widgets/controls.js";
 import { checkable, factor, number, short } from "../../widgets/format.js";
 import { range } from "../../widgets/numeric.js";
 import { arrow, figure, fitted, label, node } from "../../widgets/svg.js";
