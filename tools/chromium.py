@@ -11,10 +11,12 @@ from playwright.sync_api import Browser, Page, Playwright, Route
 
 # Chromium itself calls home unless it is told not to.
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+# Chromium without its windows and toolbars. It opens a page in less than half the time.
+SHELL = "chromium-headless-shell"
 
 
 def on_path() -> str | None:
-    return shutil.which("chromium") or shutil.which("chromium-browser")
+    return shutil.which(SHELL) or shutil.which("chromium") or shutil.which("chromium-browser")
 
 
 def launch(playwright: Playwright) -> Browser:
@@ -59,12 +61,10 @@ def apt_install(*arguments: str) -> None:
 
 
 def install() -> None:
-    if on_path():
-        return
-    if can_use_apt():
-        apt_install("chromium")
-    else:
-        subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
+    if can_use_apt() and not shutil.which(SHELL):
+        apt_install(SHELL)
+    elif not on_path():
+        subprocess.run([sys.executable, "-m", "playwright", "install", SHELL], check=True)
 
 
 if __name__ == "__main__":
