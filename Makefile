@@ -5,8 +5,10 @@ BIOME := $(PY) -m unrolled.site.python.tools
 PYTEST := OPENBLAS_NUM_THREADS=1 $(PY) -m pytest -n auto --maxprocesses=4 --dist=loadgroup --ignore=tests/compare --ignore=tests/engines
 # Two makes at once take turns to install, where the system has flock.
 INSTALL := $(if $(shell command -v flock),flock .venv/install.lock) $(PY) -m pip install --quiet --disable-pip-version-check
+# The build and the tests start Python hundreds of times, so let it keep what it compiles.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: book pdf page lab quick test engines lint compare pythons bench experiments audit binder chromium drivers clean
+.PHONY: book pdf page lab quick test elsewhere engines lint compare pythons bench experiments audit binder chromium drivers clean
 .DELETE_ON_ERROR:
 
 book: .venv/has-book  ## run every notebook and write the site to _build/html
@@ -27,6 +29,8 @@ quick: .venv/has-tools  ## the tests that need no browser or build
 # The build has proved every equation, so the tests do not prove them again.
 test: pdf  ## library, equation, book, browser and install tests
 	$(PYTEST) -m "not proofs"
+
+elsewhere: engines pythons  ## the other browsers and the other Pythons, which .ci/run leaves out
 
 engines: drivers $(if $(SITE),,book)  ## every page in Firefox and WebKit; SITE=folder takes a site as it is
 	xvfb-run --auto-servernum --server-args="-screen 0 1400x1100x24" \
@@ -75,9 +79,9 @@ clean:
 	$(INSTALL) -r requirements.txt
 	@touch $@
 
-.venv/has-tools: .venv/has-book
+.venv/has-tools: pyproject.toml requirements.txt | .venv/pyvenv.cfg
 	$(INSTALL) -r requirements.txt -e ".[test,lint]"
-	@touch $@
+	@touch .venv/has-book $@
 
 .venv/has-torch: | .venv/has-tools
 	$(INSTALL) $(TORCH_OPTIONS) torch==2.13.0

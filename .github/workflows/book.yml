@@ -20,9 +20,6 @@ jobs:
           cache: pip
           cache-dependency-path: pyproject.toml
       - run: make test
-      # The runner has Firefox and geckodriver. Ubuntu 26.04 has no webkit2gtk-driver.
-      - run: sudo apt-get update && sudo apt-get install -y webkit2gtk-driver xvfb xauth
-      - run: make engines SITE=_build/html
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
@@ -47,9 +44,9 @@ jobs:
           cache-dependency-path: pyproject.toml
       - run: make ${{ matrix.target }}
 
-  # This takes the latest release of every dependency, so it can fail with the book unchanged.
-  # Publishing does not wait for it.
-  pythons:
+  # This takes the latest Firefox, WebKit and release of every dependency, so it can fail with the
+  # book unchanged. Publishing does not wait for it.
+  elsewhere:
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:
@@ -59,7 +56,9 @@ jobs:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: pyproject.toml
-      - run: make pythons
+      # The runner has Firefox and geckodriver. Ubuntu 26.04 has no webkit2gtk-driver.
+      - run: sudo apt-get update && sudo apt-get install -y webkit2gtk-driver xvfb xauth
+      - run: make --keep-going elsewhere
 
   publish:
     if: github.event_name == 'push'
