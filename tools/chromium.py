@@ -13,6 +13,8 @@ from playwright.sync_api import Browser, Page, Playwright, Route
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 # Chromium without its windows and toolbars. It opens a page in less than half the time.
 SHELL = "chromium-headless-shell"
+# Left alone, it rounds the width of each letter, which the full browser does not.
+TRUE_WIDTHS = "--font-render-hinting=none"
 
 
 def on_path() -> str | None:
@@ -21,7 +23,7 @@ def on_path() -> str | None:
 
 def launch(playwright: Playwright) -> Browser:
     """The Chromium on PATH, or else Playwright's own."""
-    return playwright.chromium.launch(executable_path=on_path(), args=QUIET)
+    return playwright.chromium.launch(executable_path=on_path(), args=[*QUIET, TRUE_WIDTHS])
 
 
 def watch(page: Page) -> list[str]:
