@@ -69,7 +69,7 @@ def test_only_what_changed_is_run_again(folder, repository, run_build):
         (folder / "runs").write_text("")
         result = run_build(folder, PYTHONPATH=str(library.parent))
         assert result.returncode == 0, result.stderr
-        assert result.stderr == ""
+        assert "WARNING" not in result.stderr  # a kernel's own, such as for want of encryption
         return sorted((folder / "runs").read_text())
 
     assert rerun() == ["a", "b"]
@@ -96,7 +96,8 @@ def test_the_ledger_runs_again_only_when_the_equations_shown_change(folder, repo
     shows = HEADER + cell(
         "from unrolled.chapters.embedding_lookup import equations as eq\neq.picks_a_row"
     )
-    ledger = HEADER + cell("_ = open('../runs', 'a').write('.')")
+    row = '\n<p id="row-01-a-eq-picks-a-row">The mark of the equation links to this.</p>\n'
+    ledger = HEADER + row + cell("_ = open('../runs', 'a').write('.')")
 
     def runs_after(chapter):
         make_book(folder, repository, {"01-a": chapter, "ledger": ledger})

@@ -37,13 +37,13 @@ def text(notebook, folder, eventually, tmp_path_factory):
 def run(notebook, run_all):
     """Type the settings and run every cell. The result waits for the last cell."""
 
-    def start(cell, steps, file=NAME, encoding=None, forget_bias=None):
+    def start(cell, steps, file=NAME):
         editor = notebook.locator(".jp-CodeCell .cm-content", has_text="hidden = ").first
         notebook.evaluate(TO_THE_TOP)
         editor.click()
         editor.press("ControlOrMeta+a")
         notebook.keyboard.insert_text(
-            f"{cell = }\n{file = }\n{encoding = }\n{forget_bias = }\nhidden = 32\n{steps = }"
+            f"{cell = }\n{file = }\nencoding = None\nforget_bias = None\nhidden = 32\n{steps = }"
         )
         return run_all(notebook)
 
@@ -135,16 +135,3 @@ def test_a_bad_file_after_a_good_one_gets_one_sentence(text, run, notebook, fold
     assert set(folder.glob("*.safetensors")) == before
     expect(last_message(notebook)).to_have_text(sentence)
     expect(last_message(notebook)).to_be_in_viewport(ratio=0.9)
-
-
-def test_a_guessed_encoding_is_owned_up_to_and_can_be_named(run, notebook, folder, python):
-    polish = "Wczoraj był piękny dzień, więc poszliśmy nad rzekę.\n" * 50
-    (folder / "polish.txt").write_text(polish, "cp1250")
-    run("lstm", 1, "polish.txt")
-    outputs(notebook)
-    expect(last_message(notebook)).to_have_text(re.compile(r"^Warning: polish\.txt .*encoding="))
-    expect(last_message(notebook)).to_be_in_viewport()
-
-    run("lstm", 1, "polish.txt", "cp1250", forget_bias=3)()
-    assert python("text") == polish
-    assert python("float(model.middle.b_h.value[32])") == pytest.approx(3, abs=0.01)

@@ -14,6 +14,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
 from tools import engines, inspection
+from unrolled.paper import ready
 from unrolled.widgets.bundle import bundle
 
 HERE = Path(__file__).parent
@@ -30,7 +31,8 @@ def site(request, tmp_path_factory):
     if not (built / "index.html").exists():
         pytest.fail(f"There is no site in {built}. Run `make book`.", pytrace=False)
     folder = shutil.copytree(built, tmp_path_factory.mktemp("host") / "site")
-    scripts = [f"(() => {{{bundle(path)}}})();" for path in (HERE / "probe.js", inspection.SCRIPT)]
+    sources = [bundle(HERE / "probe.js"), bundle(inspection.SCRIPT), ready.SCRIPT]
+    scripts = [f"(() => {{{source}}})();" for source in sources]
     (folder / "book/probe.js").write_text("\n".join(scripts), encoding="utf-8")
     for page in folder.glob("book/*.html"):
         tag = b'<head><script src="probe.js" charset="utf-8"></script>'

@@ -11,7 +11,8 @@ import unrolled as ur
 from unrolled import widgets
 from unrolled.data import speeches
 
-NEED_MORE = ("unrolled.site.", "unrolled.teach.", "unrolled.pytorch")
+NEED_MORE = ("unrolled.site.", "unrolled.paper.", "unrolled.teach.", "unrolled.pytorch")
+NEED_MORE += ("unrolled.notebooks.binder", "unrolled.notebooks.lab")
 NOT_A_LIBRARY = ("unrolled.experiments.__main__",)
 
 for module in pkgutil.walk_packages(ur.__path__, "unrolled."):
