@@ -12,5 +12,7 @@ globalThis.settle = async () => {
 globalThis.unfold = async () => {
   for (const button of all(".toggle-hidden .toggle-button")) button.click();
   for (const details of all("article details:not(.hide)")) details.open = true;
-  await pause(400);
+  await Promise.allSettled(document.getAnimations().map((it) => it.finished));
+  await new Promise(requestAnimationFrame);
+  await pause(0); // a box hears of its new size at the end of that frame
 };
