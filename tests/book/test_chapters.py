@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 from pathlib import Path
 
 import jupytext
@@ -17,8 +18,10 @@ PAGES = pages(ROOT / "_toc.yml")
 CHAPTERS = [page for page in PAGES if chapter_number(page)]
 
 
-def parse(site, page):
-    return BeautifulSoup((site / f"{page}.html").read_bytes(), "html.parser")
+@pytest.fixture(scope="module")
+def parse(site):
+    """Parsing is the slow part, so each page is parsed once."""
+    return cache(lambda page: BeautifulSoup((site / f"{page}.html").read_bytes(), "html.parser"))
 
 
 def test_every_file_in_book_is_in_the_contents_and_chapters_are_in_order():
@@ -27,14 +30,14 @@ def test_every_file_in_book_is_in_the_contents_and_chapters_are_in_order():
 
 
 @pytest.mark.parametrize("page", CHAPTERS)
-def test_a_chapter_asks_four_questions(site, page):
-    models = json.loads(parse(site, page).select_one("#widget-state").string)["models"]
+def test_a_chapter_asks_four_questions(parse, page):
+    models = json.loads(parse(page).select_one("#widget-state").string)["models"]
     assert sum(len(model["state"].get("questions", [])) for model in models.values()) >= 4
 
 
 @pytest.mark.parametrize("page", CHAPTERS)
-def test_a_chapter_has_three_exercises_each_with_a_folded_solution(site, page):
-    html = parse(site, page)
+def test_a_chapter_has_three_exercises_each_with_a_folded_solution(parse, page):
+    html = parse(page)
     exercises = [exercise["id"] for exercise in html.select("div.exercise")]
     solved = [a["href"][1:] for a in html.select("div.solution.dropdown > .admonition-title > a")]
     assert len(exercises) >= 3
@@ -48,8 +51,8 @@ def test_a_chapter_uses_only_links_that_jupyterlab_can_follow(page):
 
 
 @pytest.mark.parametrize("page", CHAPTERS)
-def test_every_equation_figure_and_table_has_a_number_and_a_name(site, page):
-    shown = parse(site, page).select(".ur-equation, figure:has(.ur-panels, table), table.table")
+def test_every_equation_figure_and_table_has_a_number_and_a_name(parse, page):
+    shown = parse(page).select(".ur-equation, figure:has(.ur-panels, table), table.table")
     named = {it["id"]: it.select_one("a.number").text for it in shown if it.get("id")}
     assert all(it.select_one("a.number")["href"][1:] in named for it in shown)
     assert len(set(named.values())) == len(named)
@@ -57,8 +60,8 @@ def test_every_equation_figure_and_table_has_a_number_and_a_name(site, page):
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_a_page_offers_its_notebook(site, page):
-    link = parse(site, page).select_one("a.btn-download-notebook-button")["href"]
+def test_a_page_offers_its_notebook(site, parse, page):
+    link = parse(page).select_one("a.btn-download-notebook-button")["href"]
     notebook = nbformat.read((site / page).parent / link, as_version=4)
     nbformat.validate(notebook)
     source = jupytext.read(ROOT / f"{page}.md", fmt="md:myst")
@@ -82,13 +85,13 @@ def test_a_downloaded_notebook_runs_away_from_the_repository(site, page, tmp_pat
 
 
 @pytest.mark.parametrize("page", CHAPTERS)
-def test_a_listing_fits_the_column_of_a_wide_page(site, page):
-    listings = parse(site, page).select("pre.ur-source")
+def test_a_listing_fits_the_column_of_a_wide_page(parse, page):
+    listings = parse(page).select("pre.ur-source")
     assert [line for it in listings for line in it.text.splitlines() if len(line) > 90] == []
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_a_page_is_light_and_reads_without_javascript(site, page):
+def test_a_page_is_light_and_reads_without_javascript(site, parse, page):
     assert (site / f"{page}.html").stat().st_size < 1_500_000
-    for sentence in parse(site, page).select(".widget-fallback"):
+    for sentence in parse(page).select(".widget-fallback"):
         assert re.fullmatch(r"[^<].+ .+[.?]", sentence.text, flags=re.DOTALL)

@@ -20,12 +20,14 @@ from pathlib import Path
 
 import pytest
 from jupyter_client.blocking import BlockingKernelClient
+from playwright.sync_api import expect
 
 from tools import chromium
 from unrolled.paper import ready
 
 PATIENCE = 180_000  # milliseconds
 RUN_ALL = Path(__file__).with_name("run_all.js").read_text(encoding="utf-8")
+expect.set_options(timeout=60_000)
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -33,7 +35,7 @@ class QuietHandler(SimpleHTTPRequestHandler):
         pass
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def served(site):
     """The site under a sub-folder of a host, as on GitHub Pages."""
     handler = partial(QuietHandler, directory=site.parent)

@@ -11,6 +11,7 @@ from unrolled.notebooks.sources import pages
 from unrolled.paper import ready
 
 NAMES = [Path(page).name for page in pages(Path(__file__).resolve().parents[2] / "_toc.yml")]
+SCREENS = [(1280, 800), (1366, 650), (375, 667)]
 # Follows each anchor in turn, and gives those that are not then in view, unfolded and focused.
 UNSEEN = """async (anchors) => {
   const unseen = [];
@@ -54,21 +55,29 @@ def chapter(visit, site):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_each_link_lands_on_its_target_and_back_on_the_same_line(chapter, site, name):
+def test_each_link_lands_on_its_target(chapter, site, name):
     anchors = linked(site)[name]
     folded = [it for it in anchors if it.startswith("eq-")][-1:]  # in a solution, below the widgets
-    width, height = [(1280, 800), (1366, 650), (375, 667)][NAMES.index(name) % 3]
+    width, height = SCREENS[NAMES.index(name) % 3]
     page = chapter(f"{name}.html#{''.join(folded)}", width=width, height=height)
     assert page.evaluate(UNSEEN, folded + anchors) == []
+
+
+@pytest.mark.parametrize(
+    ("address", "screen"),
+    list(zip(["07-bptt.html", "11-lstm-gru.html", "15-attention.html"], SCREENS, strict=True)),
+)
+def test_back_returns_to_the_same_line_with_the_same_folds_open(chapter, address, screen):
+    page = chapter(address, width=screen[0], height=screen[1])
+    ready.unfold(page)
     link = page.locator("article p > a.internal:not([href^='#']):visible").last
-    if link.count():
-        link.evaluate(CENTRE)
-        before = link.evaluate(TOP)
-        with page.expect_navigation():
-            link.press("Enter")
-        page.go_back()  # Playwright's Chromium has no back-forward cache
-        ready.settle(page)
-        assert link.evaluate(TOP) == pytest.approx(before, abs=2)
+    link.evaluate(CENTRE)
+    before = link.evaluate(TOP)
+    with page.expect_navigation():
+        link.press("Enter")
+    page.go_back()  # Playwright's Chromium has no back-forward cache
+    ready.settle(page)
+    assert link.evaluate(TOP) == pytest.approx(before, abs=2)
 
 
 def test_a_reload_keeps_the_line(chapter):

@@ -1,6 +1,7 @@
 """Every exercise and open check, through its own box on the built site, against native Python.
 
-Starting Python costs seconds, so one load of a chapter serves all its boxes.
+Starting Python costs seconds, so one load of a chapter serves all its boxes. The chapters take
+turns to be served and to be opened from disk.
 """
 
 import json
@@ -146,8 +147,8 @@ def break_the_check(box, old, new):
 
 
 @pytest.mark.parametrize("name", CHAPTERS)
-def test_every_box_gives_the_verdicts_of_native_python(visit, base, name):
-    page, runtime = visit(base, name)
+def test_every_box_gives_the_verdicts_of_native_python(visit, served, site, name):
+    page, runtime = visit(served if CHAPTERS.index(name) % 2 else site.as_uri(), name)
     chapter, checks = folder_name(name), page.locator("[data-widget=OpenCheck]")
     expect(page.locator("[data-widget=Answer]")).to_have_count(len(every(chapter)))
     expect(checks).to_have_count(int(name in BREAKS))

@@ -8,8 +8,8 @@ from unrolled.paper import ready
 PATIENCE = {"timeout": 120_000}  # milliseconds
 
 
-def test_the_page_sets_the_problem_that_python_does_and_a_reader_comes_back_to_it(visit, base):
-    page, family = visit(f"{base}/book/07-bptt.html"), families("bptt")[-1]
+def test_the_page_sets_the_problem_that_python_does_and_a_reader_comes_back_to_it(visit, served):
+    page, family = visit(f"{served}/book/07-bptt.html"), families("bptt")[-1]
     widget = page.locator("[data-widget=Practice]")
 
     def another(seed):

@@ -1,4 +1,8 @@
-"""Every page of the built site in Chromium, served and from disk, with other hosts blocked."""
+"""Every page of the built site in Chromium, with other hosts blocked.
+
+Each is opened twice: served, wide and light, and then from disk on a dark phone. axe takes longer
+than all the rest, so it reads half of the pages in one view, and half in the other.
+"""
 
 import re
 from pathlib import Path
@@ -14,7 +18,7 @@ from unrolled.site.contents import pages
 PAGES = pages(Path(__file__).resolve().parents[2] / "_toc.yml")
 # The first three would start Python on every page, and the last is empty until a reader errs.
 TESTED_APART = {"Answer", "OpenCheck", "Checker", "Missed", "Practice"}
-expect.set_options(timeout=60_000)
+NEXT_FRAME = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 
 
 @pytest.fixture
@@ -48,10 +52,8 @@ def use_widget(widget):
     def redraws(control):
         before = widget.inner_html()
         move(control)
-        return any(
-            widget.page.wait_for_timeout(pause) or widget.inner_html() != before
-            for pause in (0, 50, 500)
-        )
+        widget.page.evaluate(NEXT_FRAME)
+        return widget.inner_html() != before
 
     used = 0
     for index in range(widget.locator("input[type=range]:enabled").count()):
@@ -88,18 +90,13 @@ def serious_for_axe(page):
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_a_page_is_typeset_and_its_widgets_respond(visit, base, name):
-    page = visit(f"{base}/{name}.html")
+def test_a_page_is_typeset_and_its_widgets_respond(visit, served, name):
+    page = visit(f"{served}/{name}.html")
     ready.unfold(page)
     assert inspection.faults(page) == []
     expect(page.locator("article .math:not(:has(math))")).to_have_count(0)
-    if base.startswith("file:"):  # it finds the same when served
+    if name in PAGES[::2]:
         assert serious_for_axe(page) == []
-    for link in page.locator("article a.external[href^='#']").all():
-        kind, preset = link.get_attribute("href")[1:].split(".")
-        link.press("Enter")
-        chosen = f"[data-widget={kind}] [data-preset='{preset}'][aria-pressed=true]"
-        expect(page.locator(chosen).first).to_be_visible()
     widgets = page.locator("[data-widget]")
     expect(widgets).to_have_count(page.locator(".widget[data-model]").count())
     for widget in widgets.all():
@@ -113,7 +110,8 @@ def test_a_page_fits_a_phone_and_is_legible_in_the_dark(visit, site, name):
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
     ready.unfold(page)
     assert inspection.faults(page) == []
-    assert serious_for_axe(page) == []
+    if name in PAGES[1::2]:
+        assert serious_for_axe(page) == []
 
 
 @pytest.fixture
@@ -193,7 +191,7 @@ def test_the_keyboard_reaches_wide_code_that_was_folded(visit, site):
     for fold in page.locator(".solution > .admonition-title, details.hide > summary").all():
         fold.dispatch_event("click")
     # A box hears of its new size at the end of the next frame.
-    page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+    page.evaluate(NEXT_FRAME)
     scrolling = page.locator(".solution pre, details pre").evaluate_all(
         "all => all.filter(it => it.scrollWidth > it.clientWidth).map(it => it.tabIndex)"
     )

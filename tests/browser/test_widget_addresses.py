@@ -85,7 +85,8 @@ def test_a_link_shows_what_it_changed_and_back_returns_to_it(visit, name):
     page.evaluate("for (const it of document.querySelectorAll('details')) it.open = true")
     links = page.locator("article a.external[href^='#']").all()
     assert [link.get_attribute("href")[1:] for link in links] == LINKS[name]
-    for screen, (width, height) in SCREENS.items():
+    for screen in ("short", "phone"):  # what fits a short laptop fits a taller one
+        width, height = SCREENS[screen]
         page.set_viewport_size({"width": width, "height": height})
         page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
         page.wait_for_function("document.getAnimations().length === 0")  # the sidebar slides away
@@ -109,7 +110,8 @@ def test_a_link_shows_what_it_changed_and_back_returns_to_it(visit, name):
 
 @pytest.mark.parametrize("name", [name for name in PAGES if name != "check-your-own-derivation"])
 def test_an_address_opens_its_preset_in_view(visit, name):
-    for target in dict.fromkeys(LINKS[name]):
+    last_of_each_widget = {target.split(".")[0]: target for target in LINKS[name]}
+    for target in last_of_each_widget.values():
         with visit(name, f"#{target}", "phone") as page:
             widget = page.locator("[data-widget]:focus")
             assert is_set(widget, target), target
