@@ -8,7 +8,7 @@ INSTALL := $(if $(shell command -v flock),flock .venv/install.lock) $(PY) -m pip
 # The build and the tests start Python hundreds of times, so let it keep what it compiles.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: book pdf page lab quick test elsewhere engines lint compare pythons bench experiments audit binder chromium drivers clean
+.PHONY: book pdf page lab quick test elsewhere notebooks engines lint compare pythons bench experiments audit binder chromium drivers clean
 .DELETE_ON_ERROR:
 
 book: .venv/has-book  ## run every notebook and write the site to _build/html
@@ -23,14 +23,17 @@ page: chromium  ## build one page and take screenshots of it: make page PAGE=07-
 lab: .venv/has-book  ## open the chapters as notebooks
 	$(PY) -m unrolled lab book --allow-root $(LAB_OPTIONS)
 
-quick: .venv/has-tools  ## the tests that need no browser or build
-	$(PYTEST) -m "not slow" --ignore=tests/browser
+quick: .venv/has-tools  ## the tests that need no browser, build or long computation
+	$(PYTEST) -m "not slow and not proofs" --ignore=tests/browser
 
-# The build has proved every equation, so the tests do not prove them again.
+# The build has run every chapter, so running each again in JupyterLab is left to `notebooks`.
 test: pdf  ## library, equation, book, browser and install tests
-	$(PYTEST) -m "not proofs"
+	$(PYTEST) -m "not notebooks"
 
-elsewhere: engines pythons  ## the other browsers and the other Pythons, which .ci/run leaves out
+elsewhere: engines pythons notebooks  ## all that .ci/run leaves out
+
+notebooks: chromium  ## run every chapter in JupyterLab
+	OPENBLAS_NUM_THREADS=1 $(PY) -m pytest -m notebooks tests/browser
 
 engines: drivers $(if $(SITE),,book)  ## every page in Firefox and WebKit; SITE=folder takes a site as it is
 	xvfb-run --auto-servernum --server-args="-screen 0 1400x1100x24" \

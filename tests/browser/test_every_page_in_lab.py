@@ -1,4 +1,7 @@
-"""Every notebook of the book, run from top to bottom in JupyterLab."""
+"""Every notebook of the book, run from top to bottom in JupyterLab.
+
+The build has run each chapter already, so `make test` leaves the chapters to `make notebooks`.
+"""
 
 import re
 from pathlib import Path
@@ -9,7 +12,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from playwright.sync_api import expect
 
 from tools.widget_preview import widget_names
-from unrolled.notebooks.sources import pages
+from unrolled.notebooks.sources import chapter_number, pages
 
 ROOT = Path(__file__).resolve().parents[2]
 NOTEBOOK = "book/index.md"
@@ -22,13 +25,20 @@ CODE = {
     ]
     for page in pages(ROOT / "_toc.yml")
 }
+RUNNABLE = [
+    pytest.param(page, marks=[pytest.mark.notebooks] if chapter_number(page) else [])
+    for page in CODE
+    if CODE[page]
+]
 WIDGET = re.compile(rf"^(Missed|{'|'.join(widget_names())})\(", re.MULTILINE)
 LAST_OUTPUT = {"book/library": "widgets.Quiz", "book/ledger": "Back through tanh"}
 
 CLOSE = """async () => {
-  const panel = jupyterapp.shell.currentWidget;
-  await panel.sessionContext.shutdown();
-  panel.dispose();
+  for (const panel of [...jupyterapp.shell.widgets("main")].filter((it) => it.sessionContext)) {
+    await panel.sessionContext.ready;
+    await panel.sessionContext.shutdown();
+    panel.dispose();
+  }
 }"""
 OPEN = """async (path) => {
   const panel = await jupyterapp.commands.execute("docmanager:open", { path });
@@ -50,7 +60,20 @@ def visit(notebook):
     return visit
 
 
-@pytest.mark.parametrize("name", [page for page in CODE if CODE[page]])
+@pytest.fixture
+def run_cells(visit, run_all, lab):
+    """Run a page that is made of these cells."""
+
+    def run_cells(*cells):
+        page = jupytext.read(ROOT / "tests/book/sample/42-sample.md")
+        page.cells = [new_markdown_cell("# Made up"), *cells]
+        jupytext.write(page, lab[2].parent / "repository/book/made-up.md", fmt="md:myst")
+        run_all(visit("book/made-up"))()
+
+    return run_cells
+
+
+@pytest.mark.parametrize("name", RUNNABLE)
 def test_it_runs_and_shows_its_maths_numbers_and_widgets(visit, run_all, name):
     tab = visit(name)
     run_all(tab)()
@@ -70,19 +93,35 @@ def test_it_runs_and_shows_its_maths_numbers_and_widgets(visit, run_all, name):
         expect(output.first).to_be_attached(timeout=PATIENCE)
 
 
+def test_every_widget_draws(run_cells, notebook):
+    calls = [new_code_cell(f"widgets.{name}()") for name in widget_names()]
+    run_cells(new_code_cell("from unrolled import widgets"), *calls)
+    for name in widget_names():
+        expect(notebook.locator(f".jp-Notebook [data-widget={name}] > *").first).to_be_attached()
+
+
+def test_the_formulas_are_typeset_and_lead_to_their_chapters(visit, run_all):
+    tab = visit("book/formula-sheet")
+    run_all(tab)()
+    outputs = tab.locator(".jp-Notebook .jp-OutputArea")
+    expect(outputs.locator(".katex-display").nth(50)).to_be_attached()
+    outputs.get_by_role("link", name="The outer-product gradient", exact=True).click()
+    expect(tab.locator(".lm-TabBar-tab", has_text="02-outer-product-gradient.md")).to_be_attached()
+    active = "jupyterapp.shell.currentWidget.content.activeCell?.model.sharedModel.source"
+    tab.wait_for_function(f"{active} === 'eq.whole_table'")
+    expect(tab.locator(".jp-CodeCell.jp-mod-active:visible")).to_be_in_viewport()
+
+
 @pytest.mark.parametrize(
     ("last", "fault"),
     [
-        (new_code_cell("time.sleep(2); 1 / 0"), "cell 4 raised ZeroDivisionError"),
-        (new_code_cell("time.sleep(2); print('oh', file=sys.stderr)"), "cell 4 wrote to stderr"),
-        (new_markdown_cell("{eval}`time.sleep(2) or absent`"), "cell 4 has an {eval} that raised"),
+        (new_code_cell("time.sleep(1); 1 / 0"), "cell 4 raised ZeroDivisionError"),
+        (new_code_cell("time.sleep(1); print('oh', file=sys.stderr)"), "cell 4 wrote to stderr"),
+        (new_markdown_cell("{eval}`time.sleep(1) or absent`"), "cell 4 has an {eval} that raised"),
     ],
     ids=["error", "stderr", "eval"],
 )
-def test_a_late_fault_in_the_last_cell_is_caught(visit, run_all, lab, last, fault):
-    page = jupytext.read(ROOT / "tests/book/sample/42-sample.md")
+def test_a_late_fault_in_the_last_cell_is_caught(run_cells, last, fault):
     meant = new_code_cell("[][0]", metadata={"tags": ["raises-exception"]})
-    page.cells = [new_markdown_cell("# Faulty"), new_code_cell("import sys, time"), meant, last]
-    jupytext.write(page, lab[2].parent / "repository/book/faulty.md", fmt="md:myst")
     with pytest.raises(AssertionError, match=f"^{re.escape(fault)}"):
-        run_all(visit("book/faulty"))()
+        run_cells(new_code_cell("import sys, time"), meant, last)

@@ -17,6 +17,7 @@ from unrolled.experiments.replay import replay
 from unrolled.experiments.runner import main
 from unrolled.experiments.study import discover, find
 
+pytestmark = pytest.mark.slow  # each run of a study starts several Pythons
 ALL = ["0.1-0", "0.1-1", "0.3-0", "0.3-1"]
 MAIN = "import sys, unrolled.experiments.runner as r; sys.exit(r.main(package='studies'))"
 

@@ -11,6 +11,7 @@ from unrolled.nn import RNN
 STORED = [path for folder in folders() for path in folder.glob("results/[!.]*")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", discover())
 def test_the_code_still_gives_the_stored_results(name):
     if needs := find(name).needs:

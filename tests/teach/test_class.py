@@ -152,6 +152,7 @@ def test_the_commonest_slip_comes_first(graded):
     assert first.strip() == "3  transpose: a transpose; in q3b (2), q2c (1)"
 
 
+@pytest.mark.slow
 def test_an_answer_that_hangs_the_marker_costs_no_other(tmp_path, paper, grade):
     hangs = repr("1e999999999")  # the stored homework's marker works out every digit
     row = grade(tmp_path, {"slow.ipynb": paper(q1a=hangs)}, "--seconds=2")[0]["slow.ipynb"]
