@@ -259,6 +259,7 @@ def test_stored_work_that_cannot_be_read_is_left_alone(visit, text):
     key = list(json.loads(SAMPLE)["entries"])[-1]
     review.evaluate("item => localStorage.setItem(...item)", [PREFIX + key, text])
     before, page = storage(review), visit("08-gates")
+    page.wait_for_function("name => name in localStorage", arg=PREFIX + key)  # tabs may lag
     enter(question(page, 1), 42)
     expect(page.locator(".ur-score")).to_have_text("1 of 3 right")
     expect(page.locator(".progress-notice")).to_contain_text("left as it is")
