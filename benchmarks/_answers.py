@@ -205,7 +205,7 @@ def formulas(seed: int) -> Iterator[Answer]:
         ("slope", r"\delta_t = u_t"),
         ("index", wanted + rf"\sum_t \delta_t {late}^\top"),
         ("sum", wanted + rf"\delta_T {last}^\top"),
-        (UNEXPLAINED, f"{wanted} {total} + {weight} / {factor}"),
+        ("route", f"{wanted} {total} + {weight} / {factor}"),
         (UNEXPLAINED, wanted + rf"{factor} \sum_t u_t {now}^\top"),
         ("slope", r"\delta_t = (1 - a_t) \odot u_t"),
         (UNEXPLAINED, r"\delta_t = -(1 - a_t) \odot u_t"),

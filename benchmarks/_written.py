@@ -1,19 +1,18 @@
 """Answers in varied notation, written by a model that had not seen the checker.
 
-Each file in written/ has 100 right answers and 100 wrong ones, to the book's exercises and to new
-forward passes. Autograd settles which are right. The slips are model-labelled, with two labels
-where both describe the slip.
+Each file in written/ has 100 right answers and 100 wrong ones. In those named for courses, the
+forward pass and the shapes are the writer's too, and only the writer has run autograd on them. The
+others carry their PyTorch. The slips are model-labelled, with two labels where both fit.
 """
 
 import json
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from unrolled.checks import CheckFailed, Forward, check_formula
-from unrolled.checks.verdict import Passed
+from unrolled.checks import Forward, check, check_formula
+from unrolled.checks.verdict import Verdict
 from unrolled.exercises import find
 
 SETS = sorted(Path(__file__).with_name("written").glob("*.json"))
@@ -50,23 +49,22 @@ def is_right(problem: dict[str, Any], answer: dict[str, Any]) -> bool:
 
 def outcome(problem: dict[str, Any], answer: dict[str, Any]) -> tuple[str, str]:
     """What became of an answer, and what the checker said."""
-    slips = answer["slips"]
-    try:
-        if "exercise" in problem:
-            check = find(problem["exercise"]).check  # type: ignore[attr-defined]
-        else:
-            check = partial(check_formula, Forward(**problem["forward"]))
-        verdict = check(answer["text"])
-    except CheckFailed as failure:
-        if not slips:
-            return "right, called wrong", str(failure)
-        named = "slip named" if failure.slip in slips else "slip misnamed"
-        return named if failure.slip else "slip unnamed", f"{failure} [{failure.slip}]"
-    except ValueError as error:
-        return "unread", str(error)
+    slips, text = answer["slips"], answer["text"]
+    if "shapes" in problem:
+        verdict = check(problem["forward"], problem["shapes"], text)
+    elif "exercise" in problem:
+        verdict = Verdict.of(lambda: find(problem["exercise"]).check(text))
+    else:
+        verdict = Verdict.of(lambda: check_formula(Forward(**problem["forward"]), text))
+    if verdict.verdict == "unreadable":
+        return "unread", verdict.message
+    if verdict.verdict == "wrong" and slips:
+        named = "slip named" if verdict.slip in slips else "slip misnamed"
+        return named if verdict.slip else "slip unnamed", f"{verdict.message} [{verdict.slip}]"
     if slips:
         return "wrong, not caught", repr(verdict)
-    return "passed" if isinstance(verdict, Passed) else "right, called unfinished", repr(verdict)
+    results = {"right": "passed", "wrong": "right, called wrong"}
+    return results.get(verdict.verdict, "right, called unfinished"), repr(verdict)
 
 
 def score(path: Path) -> Counter[str]:

@@ -1,10 +1,11 @@
 """How often the checker passes a right answer, catches a wrong one, and names its slip.
 
-    python benchmarks/checker.py [--first-seed 100]
+    python benchmarks/checker.py [--first-seed 100] [--networks 2000]
 
 The peer is numpy.allclose, with a relative tolerance of 10⁻⁴, against one central difference.
 The run fails if a right answer fails, a wrong one passes, or a slip is wrongly named. A second
 table scores the answers in written/, where a name that differs from the label does not fail it.
+A third scores generated NumPy and PyTorch against autograd.
 """
 
 import argparse
@@ -14,6 +15,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
 
+import _programs
 import _written
 import numpy as np
 from _answers import RIGHT, UNEXPLAINED, Answer, arrays, formulas, symbols
@@ -66,7 +68,7 @@ def written() -> bool:
     for path in _written.SETS:
         answers = list(_written.answers(path))
         for problem, answer in answers:
-            if _written.is_right(problem, answer) == bool(answer["slips"]):
+            if "torch" in problem and _written.is_right(problem, answer) == bool(answer["slips"]):
                 sys.exit(f"Autograd disagrees with the label of {answer['text']!r}.")
         start = time.process_time()
         n = _written.score(path)
@@ -76,10 +78,22 @@ def written() -> bool:
     return failed
 
 
+def programs(networks: int) -> bool:
+    """Print what became of generated code. True if a verdict was false."""
+    counts = _programs.score(range(1000, 1000 + networks))
+    verdicts = ["right", "wrong", "unfinished", "unreadable", "crash"]
+    print("\n| Answer | When run |", " | ".join(verdicts), "|\n" + "|---" * 7 + "|")
+    for row in sorted({key[:2] for key in counts}):
+        print("|", " | ".join([*row, *(str(counts[*row, it]) for it in verdicts)]), "|")
+    return any(_programs.is_false(*key[1:]) for key in counts)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first-seed", type=int, default=100)
-    first, failed = parser.parse_args().first_seed, False
+    parser.add_argument("--networks", type=int, default=2000, help="each gives five answers")
+    options = parser.parse_args()
+    first, failed = options.first_seed, False
     rows = [
         ("`check_gradient`", partial(arrays, hints=False), 30),
         ("the same, with its optional arguments", arrays, 30),
@@ -97,7 +111,7 @@ def main() -> int:
         print(f"| {name} |", *(f"{n[c]} |" for c in COLUMNS), f"{each:.1f} |", flush=True)
         faults = n["right"] - n["passed"] + n["wrong"] - n["caught"] + n["wrongly named"]
         failed |= generate is not peer and faults > 0
-    return int(failed | written())
+    return int(failed | written() | programs(options.networks))
 
 
 if __name__ == "__main__":

@@ -9,13 +9,14 @@ from unrolled.nn import GRU, LSTM, RNN, cross_entropy
 from unrolled.training import train_language_model
 
 if TYPE_CHECKING:
-    from unrolled.checks import CheckFailed, check_equal, check_gradient
+    from unrolled.checks import CheckFailed, check, check_equal, check_gradient
 
 __all__ = [
     "GRU",
     "LSTM",
     "RNN",
     "CheckFailed",
+    "check",
     "check_equal",
     "check_gradient",
     "cross_entropy",
@@ -28,7 +29,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     """Import the checks on first use, because they bring SymPy with them."""
-    if name in {"CheckFailed", "check_equal", "check_gradient"}:
+    if name in {"CheckFailed", "check", "check_equal", "check_gradient"}:
         return getattr(import_module("unrolled.checks"), name)
     raise AttributeError(f"module 'unrolled' has no attribute {name!r}")
 

@@ -6,36 +6,34 @@ import pytest
 
 from unrolled._folders import modules
 from unrolled.checks import CheckFailed, Equation
-from unrolled.checks.tree import Node
+from unrolled.checks.answers.edits import operands, without
+from unrolled.checks.notation.syntax import Syntax, numeral
 
-ONE, TWO, LARGE = (Node("number", text=text) for text in ("1", "2", "12345.678"))
+pytestmark = pytest.mark.slow
+ONE, TWO, LARGE = map(numeral, ("1", "2", "12345.678"))
 
 
 def damages(node):
     """Every copy of the tree with one slip in it, and the kind of that slip."""
-    if node.op == "add":
+    if node.kind == "add":
         for k, term in enumerate(node.args):
-            yield "sign", put(node, k, Node("negate", (term,)))
-    if node.op == "negate":
+            yield "sign", node.put(k, Syntax("negate", (term,)))
+    if node.kind == "negate":
         yield "sign", node.args[0]
-    if node.op == "transpose":
+    if node.kind == "transpose":
         yield "transpose", node.args[0]
-    if node.op in ("multiply", "hadamard"):
+    if node.kind == "product":
         for k in range(len(node.args)):
-            yield "factor", node._replace(args=node.args[:k] + node.args[k + 1 :])
-    if node.op == "name":
+            yield "factor", without(node, k, k + 1)
+    if node.kind == "name":
         for k, index in enumerate(node.args):
-            if index.op != "all":
-                for shift in (ONE, Node("negate", (ONE,))):
-                    yield "subscript", put(node, k, Node("add", (index, shift)))
-    elif node.op != "condition":
-        for k, arg in enumerate(node.args[:1] if node.op in ("sum", "product") else node.args):
+            if index.kind != "slice":
+                for shift in (ONE, Syntax("negate", (ONE,))):
+                    yield "subscript", node.put(k, Syntax("add", (index, shift)))
+    elif node.kind != "compare":
+        for k, arg in enumerate(node.args if node.kind == "derivative" else operands(node)):
             for kind, damaged in damages(arg):
-                yield kind, put(node, k, damaged)
-
-
-def put(node, k, arg):
-    return node._replace(args=(*node.args[:k], arg, *node.args[k + 1 :]))
+                yield kind, node.put(k, damaged)
 
 
 def is_caught(equation, chain, at, tree):
@@ -56,11 +54,11 @@ def is_caught(equation, chain, at, tree):
 def whole_line_damages(line, neighbour):
     """A zero survives a sign and a factor, and a bound survives one direction, but none all."""
     if r"\neq" in (line.relation, neighbour.relation):
-        return [Node("group", (neighbour.tree,))]
+        return [Syntax("group", (neighbour.tree,))]
     if line.relation == r"\approx":
-        return [Node("negate", (line.tree,)), LARGE]
-    shifts = [Node("add", (line.tree, by)) for by in (LARGE, Node("negate", (LARGE,)))]
-    return [Node("negate", (line.tree,)), Node("multiply", (TWO, line.tree)), *shifts]
+        return [Syntax("negate", (line.tree,)), LARGE]
+    shifts = [Syntax("add", (line.tree, by)) for by in (LARGE, Syntax("negate", (LARGE,)))]
+    return [Syntax("negate", (line.tree,)), Syntax("product", (TWO, line.tree), " "), *shifts]
 
 
 @pytest.fixture(params=modules("*equations.py"), ids=lambda name: name.split(".", 2)[2])

@@ -8,7 +8,8 @@ import pytest
 
 from unrolled._folders import modules
 from unrolled.checks import CheckFailed, Equation, Forward
-from unrolled.checks.tree import EACH, walk
+from unrolled.checks.notation.reader import Reader
+from unrolled.checks.notation.writing import plain
 
 SQUARE = Forward("y = x^2", inputs={"x": "1"})
 FALSE = r"\frac{\partial y}{\partial x} = x"
@@ -27,22 +28,24 @@ def test_each_equation_holds_and_earns_the_mark_that_the_ledger_gives_it(module)
 
 @pytest.mark.parametrize("module", modules("*equations.py"))
 def test_the_books_definitions_need_none_of_the_charity_that_a_readers_get(module):
-    def signs(rule):
-        kept = (node for node in walk(rule) if node.op in ("hadamard", "transpose", "pull"))
-        return {node.op for node in kept} | {node.text for node in walk(rule)} & {EACH}
-
     equations = [it for it in vars(import_module(module)).values() if isinstance(it, Equation)]
     for forward in {equation.forward for equation in equations} - {None}:
-        for head, rule in forward.written.items():
-            assert signs(forward.rules[head]) == signs(rule), forward.sources[head]
+        names = forward.first.names
+        for place, it in enumerate(names.definitions):
+            if not (it.declared or it.is_lazy):
+                bound = dict.fromkeys(it.letters, 1)
+                readers = [
+                    Reader(names, it.source, place, bound, strict) for strict in (True, False)
+                ]
+                assert len({plain(reader.node(it.value)) for reader in readers}) == 1, it.tex
 
 
 def test_importing_and_listing_prove_nothing_and_showing_does():
     code = """
 import sys
 from importlib import import_module
-from unrolled.checks import Equation, verify
-from unrolled.checks.tree import EACH, walk
+from unrolled.checks import Equation
+from unrolled.checks.proofs import verify
 from unrolled._folders import modules
 
 verify.verify = lambda *_: sys.exit("showing reached the checker")

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from unrolled._folders import modules
-from unrolled.checks import CheckFailed, Equation, Forward, check_formula, formula
-from unrolled.checks.spellings import FUNCTIONS, SIGNS, WORDS
+from unrolled.checks import CheckFailed, Equation, Forward, check_formula
+from unrolled.checks.notation.spellings import FUNCTIONS, SIGNS, WORDS
 from unrolled.checks.verdict import Passed, Waiting
 
 CASES = json.loads(Path(__file__).with_name("formula-cases.json").read_text("utf-8"))
@@ -100,7 +100,7 @@ def fuzz(seed):
     else:
         answer = mangled(answer, rng)
     try:
-        formula.preview(Forward(**forward), answer)
+        Forward(**forward).checker.preview(answer)
         return type(check_formula(Forward(**forward), answer))
     except (CheckFailed, ValueError) as error:
         assert str(error) and not str(error).startswith(("invalid literal", "cannot reshape"))

@@ -4,8 +4,8 @@ import sympy as sp
 from numpy.testing import assert_allclose
 
 from unrolled.checks import CheckFailed, Forward, definition, unchecked
-from unrolled.checks.functions import AnyLoss, AnySlope, Sigmoid, Softmax
-from unrolled.checks.graph import Graph
+from unrolled.checks.proofs.functions import AnyLoss, AnySlope, Sigmoid, Softmax
+from unrolled.checks.proofs.graph import Graph
 
 RNN = Forward(
     r"""
@@ -123,7 +123,7 @@ def test_false_claims_fail(steps):
         (r"a_t = q", "q is neither"),
         (r"a_t = \int x_t", "not notation"),
         (r"a_t = 2^10", "braces"),
-        (r"a_t = (h_t", r"expected \)"),
+        (r"a_t = (h_t", "never closed"),
         (r"a_t \approx h_t", "rounded number"),
         (r"a_t", "two sides"),
     ],
@@ -136,7 +136,7 @@ def test_what_checks_nothing_or_has_no_one_reading_is_refused(steps, cause):
 def test_conditions_limit_the_cases_and_cannot_empty_them():
     step = r"\nabla_{h_t} L = \nabla_{h_t} \ell_t(h_t) + W_h^\top \delta_{t+1}"
     assert RNN.derive("", step + r" \quad \text{for } t < T").kind == "checked"
-    with pytest.raises(CheckFailed, match=r"there is no \\delta_4"):
+    with pytest.raises(CheckFailed, match="there is no δ_4"):
         RNN.derive("", step)
     with pytest.raises(CheckFailed, match="No index"):
         RNN.derive("", step + r" \quad \text{for } t > T")

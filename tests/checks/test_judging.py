@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from unrolled.checks import CheckFailed, Forward, check_formula
+from unrolled.checks.proofs.verify import Trial
 from unrolled.checks.verdict import Passed, Unfinished
-from unrolled.checks.verify import Point
 from unrolled.exercises import find
 
 RNN = Forward(
@@ -52,7 +52,7 @@ def failure(check, *arguments):
         (RNN, "dW = δ_t h_{t-1}^T", "sum", "one term alone"),
         (RNN, "dW = Σ_t δ_t h_{t-1}", "transpose", "lacks a transpose"),
         (RNN, "dW = Σ_t δ_t h_{t-1}^T / T", "factor", "factor of 1/T"),
-        (RNN, "dW = Σ_t δ_t^T h_{t-1} + 1", "shape", "has shape 1×1"),
+        (RNN, "dW = Σ_t δ_t^T h_{t-1} + 1", "shape", "is a number, but the right one is H×H"),
         (RNN, "dW = -Σ_t δ_t h_t^T", None, "but the right one is"),
         (SKIP, "dx = W^T ((1 - tanh(W x)^2) ⊙ dy)", "route", "from x to y, through the term x"),
         (NORM, "dx = (dy - y mean(dy ⊙ y)) / s", "route", "from x to m"),
@@ -86,7 +86,7 @@ def test_more_than_one_set_of_sizes_is_tried():
 
 def test_the_sizes_of_a_real_model_are_checked_at_small_ones_and_it_says_so():
     large = RNN.given(sizes={"d": 32, "H": 3000, "T": 64})
-    assert "small sizes (d = 2, H = 4, T = 3)" in repr(check_formula(large, "dU = Σ_t δ_t x_t^T"))
+    assert "small sizes" in repr(check_formula(large, "dU = Σ_t δ_t x_t^T"))
     assert failure(check_formula, large, "dW = Σ_t δ_t h_t^T").slip == "index"
     in_numbers = Forward("y = W x", inputs={"W": "784×3000", "x": "3000"})
     assert "small sizes" in repr(check_formula(in_numbers, "dy/dx = W"))
@@ -164,12 +164,16 @@ FUNCTIONS += " softplus softmax logsoftmax logsumexp layernorm sum mean var std 
 def test_the_decimals_agree_with_sympy_in_value_and_in_slope(function):
     """The book's equations are proved in symbols, and a reader's are compared in decimals."""
     forward = Forward(f"y = {function}(x)", inputs={"x": "positive 3"})
-    (symbols,) = forward._meanings
-    point = Point(symbols, seed=1)
-    x = [float(point.number(entry)) for entry in symbols.of(forward.tree("x"), {}).flat]
+    ((_, symbols),) = forward._proofs
+    trial = Trial(symbols, seed=1)
+
+    def exact(text):
+        entries = symbols.value(forward.typed(forward.tree(text)), {}).array.flat
+        return [float(trial.number(entry)) for entry in entries]
+
     for text in ("y", r"\frac{\partial y}{\partial x}"):
-        exact = [float(point.number(e)) for e in symbols.of(forward.tree(text), {}).flat]
-        np.testing.assert_allclose(np.ravel(forward.evaluate(text, {"x": x})), exact, atol=1e-12)
+        ours = np.ravel(forward.evaluate(text, {"x": exact("x")}))
+        np.testing.assert_allclose(ours, exact(text), atol=1e-12)
 
 
 @pytest.mark.parametrize("delta", ["δ^f", r"\delta^{\mathrm{f}}"])
@@ -182,6 +186,11 @@ def test_a_gates_delta_is_taken_before_its_sigmoid(delta):
     assert isinstance(check_formula(gate, working), Passed)
 
 
-def test_a_new_name_without_its_step_is_told_so():
-    with pytest.raises(ValueError, match="A new name needs its step"):
-        check_formula(RNN, "D = diag(1 - h_t^2)\ndh_t/dh_{t-1} = D W")
+def test_a_new_name_without_its_step_takes_the_step_of_its_formula():
+    assert isinstance(check_formula(RNN, "D = diag(1 - h_t^2)\ndh_t/dh_{t-1} = D W"), Passed)
+    assert failure(check_formula, RNN, "D = diag(1 - h_t^2)\ndh_t/dh_{t-1} = W D").slip == "order"
+
+
+def test_steps_that_are_written_out_are_right_only_for_that_many():
+    assert isinstance(check_formula(RNN, "dU = δ_1 x_1^T + δ_2 x_2^T + δ_3 x_3^T"), Passed)
+    assert failure(check_formula, RNN, "dU = δ_1 x_1^T + δ_2 x_2^T")

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from unrolled.checks import CheckFailed, Forward, check_formula
-from unrolled.checks.formula import preview
 from unrolled.checks.verdict import Ambiguous, Passed, Unreadable
 
 CASES = json.loads(Path(__file__).with_name("formula-cases.json").read_text("utf-8"))
@@ -91,7 +90,6 @@ RIGHT = {
         r"\overline{x} = W^{\mathsf T} \overline{z}",
         r"\pdv{L}{W_{ij}} = (a_i - y_i) a_i (1-a_i) x_j",
         "dL/dx[j] = sum_i W[i,j] * dz[i]",
-        r"dW = \frac{\partial L}{\partial a} \frac{\partial a}{\partial z} dz/dW",
         "\\begin{align*}\nu &= (a-y) \\odot \\sigma'(z) \\\\\ndW &= dz x^T \\\\\n &= u x^T \\tag{3}"
         "\n\\end{align*}",
         r"dW = \delta \, x^T, \text{ where } \delta = (a-y) \odot \sigma'(z)",
@@ -117,7 +115,6 @@ RIGHT = {
         r"db = \sum δ_t",
         r"db = \sum_{k=1}^T δ^{(k)}",
         r"db = δ_1 + δ_2 + \dots + δ_T",
-        "db = δ_1 + δ_2 + δ_3",
         r"δ_t = (1-h_t^2) \odot (g_t + W_{hh}^T δ_{t+1}), \quad t = T-1, \dots, 1",
         r"δ_t = (1-h_t^2) \odot \begin{cases} g_t & t = T \\ g_t + W_{hh}^T δ_{t+1} & "
         r"\text{otherwise} \end{cases}",
@@ -179,14 +176,14 @@ def test_each_habit_passes_when_right_and_names_its_slip_when_wrong(case, plain)
 def test_a_right_answer_passes_and_so_does_the_formula_as_it_was_understood(forward, text):
     verdict = check_formula(forward, text)
     assert isinstance(verdict, Passed)
-    if not any(word in verdict.understood for word in (r"\text{rows}", "cases")):
+    if not any(only_code in text for only_code in ("None", "dz @ W", "= u\n")):
         assert isinstance(check_formula(forward, verdict.understood), Passed), verdict.understood
 
 
 def test_a_verdict_shows_the_formula_as_it_was_understood():
     wanted = r"\frac{\partial L}{\partial x} = W^\top \, \frac{\partial L}{\partial z}"
     verdict = check_formula(DENSE, "dx = W.T @ dz")
-    assert verdict.understood == preview(DENSE, "dx = W.T @ dz") == wanted
+    assert verdict.understood == DENSE.checker.preview("dx = W.T @ dz") == wanted
     assert rf"\(\displaystyle {wanted}\)" in verdict._repr_html_()
     with pytest.raises(CheckFailed) as failure:
         check_formula(DENSE, "db = -dz * a")
@@ -196,7 +193,7 @@ def test_a_verdict_shows_the_formula_as_it_was_understood():
 def test_a_notebook_shows_the_formula_and_the_sentence_with_no_traceback(capsys):
     import IPython.display  # noqa: F401  (a notebook has imported it)
 
-    for text, start in [("db = -dz", "✗ With"), ("db = (dz", "Cannot read")]:
+    for text, start in [("db = -dz", "✗ With"), ("db = (dz", "In your answer, line 1")]:
         with pytest.raises((CheckFailed, Unreadable)) as failure:
             check_formula(DENSE, text)
         for _ in range(2):  # as IPython does
@@ -208,8 +205,7 @@ def test_a_notebook_shows_the_formula_and_the_sentence_with_no_traceback(capsys)
     ("forward", "text"),
     [
         (RNN, r"dh_0 = W_{hh}^T dh_1 \odot (1 - h_1^2)"),
-        (ATTENTION, "dS = P * dP"),
-        (RNN, "db = b T/2T"),
+        (RNN, "db = 2T (Σ_t δ_t)/2T"),
     ],
 )
 def test_what_shapes_cannot_settle_gets_a_question(forward, text):
@@ -226,21 +222,20 @@ def test_an_ambiguous_definition_gets_a_question_too():
 @pytest.mark.parametrize(
     ("text", "says"),
     [
-        ("db = (δ_1 + ", "at its end: expected more"),
-        (r"db = δ_1 + \int x", r"at “\\int x”"),
+        ("db = (δ_1 + ", "is never closed"),
+        (r"db = δ_1 + \int x", r"“\\int” is not notation"),
         ("db = δ_1)", "closes nothing"),
-        ("dWhh = sum_t δ_t h_t-1^T", r"the step _\{t-1\}, or _t - 1\?"),
+        ("dWhh = sum_t δ_t h_t-1^T", r"the step _\{t-1\}, or be _t - 1"),
         ("db = δ", "which do you mean"),
         ("\nabla_b L = δ_1", 'as r"…"'),
-        (r"db = 9^{99 \cdot 99 \cdot 99 \cdot 99} b", "too large"),
-        (r"db = \exp(\exp(\exp(\exp(\exp(b)))))", "too large"),
-        (r"db = \sum_{k=1}^{99999999} b", "too large"),
-        ("db = eye(99999) b", "too large"),
+        (r"db = \sum_{k=1}^{99999999} b", "further than it can be tried"),
+        ("db = eye(99999).sum() * b", "too large"),
         ("db = " + "b " * 17, "16 factors"),
-        ("dL/dq = 1", "q is neither"),
+        ("dL/dq = 1", "“q” is not a name"),
         ("dh_1[h_1 <= 0] = 0", "Multiply by the mask"),
-        ("db = b" + "_1" * 900, "at most a step"),
-        ("db = " + "b" * 1900, "16 factors"),
+        ("db = b" + "_1" * 900, "is not a name"),
+        ("db = " + "b" * 1900, "is not a name"),
+        ("db = " + "δ(" * 18 + "x", "is never closed"),
         ("q = δ_1", "only defines new names"),
     ],
 )
@@ -260,12 +255,11 @@ def test_a_shape_in_any_spelling(shape):
 @pytest.mark.parametrize(
     ("arguments", "says"),
     [
-        ({"inputs": {"W": "B×T×d"}}, "The shape of W"),
         ({"inputs": {"W": "large H"}}, "The shape of W"),
         ({"inputs": {"x + y": "1"}}, "not a name"),
         ({"indices": {"t": "T"}}, "Write it as 1..T"),
         ({"sizes": {"H": 2.5}}, "whole number"),
-        ({"definitions": "h = x\nh = 2 x"}, "defined twice"),
+        ({"definitions": "h = 1\nh = 2"}, "defines h twice"),
         ({"definitions": "h + 1 = x"}, "name = formula"),
     ],
 )

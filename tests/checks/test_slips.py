@@ -143,7 +143,7 @@ def test_a_right_formula_in_any_spelling(answer):
 @pytest.mark.parametrize(
     ("answer", "says"),
     [
-        ("g E", "does not multiply.\nYour answer lacks a transpose"),
+        ("g E", "is 1×V.\nYour answer lacks a transpose"),
         (r"E^\top g", "wrong order"),
         (r"\nabla_{x_i} L = g_2 E_{i,2}", "last step alone"),
         (r"\nabla_{x_i} L = \sum_j g_j", "lacks one factor"),
@@ -160,10 +160,9 @@ def test_a_wrong_formula(answer, says):
     [
         (r"\tanh(x, x)", "number of arguments"),
         (r"\log(-1 - x^2) = x", "not a real number"),
-        (r"g Q^\top", "Q is neither"),
+        (r"g Q^\top", "“Q” is not a name"),
         ("g E^\top", "backslash"),
-        (r"9^{9^{9^9}} x", "exponent"),
-        ("x +" * 1000, "characters"),
+        ("x +" * 4000, "characters"),
         ("(" * 900 + "x" + ")" * 900, "nested"),
     ],
 )
@@ -172,8 +171,9 @@ def test_what_cannot_be_checked_is_refused(answer, says):
         worked.check(answer)
 
 
-def test_a_formula_with_no_value_has_no_slip():
-    assert verdict(worked.check, r"g E^\top / 0").count("\n") == 0
+@pytest.mark.parametrize("answer", [r"g E^\top / 0", r"9^{9^{9^9}} x"])
+def test_a_formula_with_no_value_is_wrong(answer):
+    assert "your answer is not a number" in verdict(worked.check, answer)
 
 
 def test_slips_in_one_term():
@@ -183,7 +183,7 @@ def test_slips_in_one_term():
         sizes={"H": 2, "T": 3},
         indices={"t": "1..T"},
     )
-    assert "h 2 steps earlier" in verdict(check_formula, chain, "h_2 = W h_3")
+    assert "h_3 2 steps earlier" in verdict(check_formula, chain, "h_2 = W h_3")
     assert "wrong sign" in verdict(check_formula, chain, "h_2 + h_1 = W h_1 - h_1")
     assert "term of your answer is transposed" in verdict(
         check_formula, chain, r"h_2 h_1^\top + W = W + h_1 h_2^\top"

@@ -17,7 +17,6 @@ import pytest
 
 from unrolled._folders import folder_name
 from unrolled.checks import CheckFailed, Equation
-from unrolled.checks.tree import walk
 from unrolled.checks.verdict import Passed, Waiting
 from unrolled.exercises import ByHand, Code, Derive, every, find
 
@@ -102,7 +101,6 @@ def test_it_is_found_in_its_chapter_and_has_a_hint(exercise):
 def test_finding_in_one_chapter_imports_no_other():
     code = """
 import sys
-from unrolled.checks.tree import walk
 from unrolled.exercises import find
 find(*sys.argv[1:])
 print(*{name.split(".")[2] for name in sys.modules if name.startswith("unrolled.chapters.")})
@@ -159,8 +157,8 @@ def test_an_answer_may_use_only_quantities_of_the_forward_pass_and_never_itself(
     forward = exercise.solution.forward
     for left, tex in exercise.worked.items():
         trees = [forward.tree(each) for each in exercise.asks[left]]
-        assert {tree.op for tree in trees} <= {"name", "derivative"}
-        assert all(forward.scope.has(tree.text) for tree in trees if tree.op == "name")
+        assert {tree.kind for tree in trees} <= {"name", "derivative"}
+        assert all(forward.draft.known.has(tree.text) for tree in trees if tree.kind == "name")
         assert isinstance(exercise.check(tex, left), Passed)
         assert "not worked out" in repr(exercise.check(left, left))
 
@@ -205,7 +203,7 @@ os.environ["TQDM_DISABLE"] = "1"
 
 class Browser:
     def find_spec(self, name, *_):
-        top, ours = name.split(".")[0], {"numpy", "sympy", "mpmath", "unrolled"}
+        top, ours = name.split(".")[0], {"numpy", "sympy", "mpmath", "latex2mathml", "unrolled"}
         if top not in ours | sys.stdlib_module_names and not top.startswith("_sysconfig"):
             raise ModuleNotFoundError(f"A browser has no {name}.", name=name)
 
@@ -219,7 +217,6 @@ sys.meta_path.insert(0, Browser())
 @pytest.mark.parametrize("chapter", [folder_name(path.stem) for path in PATHS])
 def test_every_worked_answer_passes_with_only_what_a_browser_has(chapter):
     code = """
-from unrolled.checks.tree import walk
 from unrolled.exercises import ByHand, Code, every
 
 for exercise in every(sys.argv[1]):
@@ -275,7 +272,7 @@ def test_the_values_are_those_that_the_solution_shows(exercise):
     for equation in place.equations():
         text += " ".join(row.right for row in equation.rows)
         for last in (chain.lines[-1] for chain in equation.chains):
-            if not any(node.op == "name" for node in walk(last.tree)):
+            if not any(node.kind == "name" for node in last.tree):
                 rounding = 0.005 if last.relation == r"\approx" else 1e-9
                 shown.append((equation.forward.evaluate(last.tree), rounding))
     for words, value in ON_THE_WAY.get(exercise.label, {}).items():

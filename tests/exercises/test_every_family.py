@@ -68,7 +68,7 @@ def test_sympy_agrees(family):
 
 @pytest.mark.parametrize("family", FAMILIES.values(), ids=FAMILIES)
 def test_a_damaged_solution_is_never_given_out(family):
-    steps = re.sub(r"(?m)^( *\? .*? = )", r"\1 1.5 \\,", family.steps, count=1)
+    steps = re.sub(r"(?m)^( *\? .*? = )", r"\1 1.5 \\cdot ", family.steps, count=1)
     with pytest.raises(CheckFailed):
         posed(dataclasses.replace(family, steps=steps), 1)
 

@@ -61,7 +61,7 @@ def test_with_no_seed_it_picks_a_long_one_and_says_how_to_make_the_homework_agai
     [
         *(
             (["--chapters", it], "names no chapter")
-            for it in ("19", "0", "", "bptt", "7-5", "1-9e9")
+            for it in ("99", "0", "", "bptt", "7-5", "1-9e9")
         ),
         (["--each", "0"], "1 to 5 problems"),
         (["--each", "999999"], "1 to 5 problems"),

@@ -8,11 +8,10 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from unrolled.checks.definitions import Definitions
-from unrolled.checks.formula import preview
-from unrolled.checks.tree import walk
+from unrolled.checks.notation.source import LONGEST
+from unrolled.checks.notation.writing import tex
+from unrolled.checks.proofs.forward import Forward
 from unrolled.checks.verdict import Verdict
-from unrolled.checks.writing import tex
 from unrolled.exercises import ByHand, Code, Derive, every, families, find
 from unrolled.exercises.formula_box import respond, response_of, understood
 from unrolled.exercises.keypad import symbols
@@ -117,6 +116,17 @@ def test_every_line_must_be_right_and_text_stays_text(show):
     expect(view.root.locator("[data-box]").last).to_have_attribute("data-verdict", "right")
 
 
+def test_a_fault_is_marked_in_its_own_box_until_that_is_edited(show):
+    view = show(Answer(find("ex-input-gradient", "outer_product_gradient")), 375)
+    expect(boxes(view).first).to_have_attribute("maxlength", str(LONGEST))
+    answer(view, ["sum_j g_j E_{ij}", "g Q^T"], "unreadable")
+    expect(view.root.locator("mark")).to_have_text("Q")
+    expect(view.root.locator("[data-box]").last.locator("mark")).to_be_visible()
+    button(view, "Insert transpose").tap()
+    expect(boxes(view).last).to_have_value("g Q^Tᵀ")
+    expect(view.root.locator("mark")).to_have_count(0)
+
+
 def test_loading_waits_for_the_focus_and_late_answers_are_dropped(show):
     view = show(Answer())
     page, box = view.page, boxes(view)
@@ -194,11 +204,11 @@ def test_each_button_inserts_what_the_checker_reads_and_gives_nothing_away(exerc
     quantities, signs = Answer(exercise).formulas["symbols"]
     shown = {spoken(key["shown"]) for key in quantities}
     for key in quantities:
-        read = understood(preview(forward, key["text"]))
+        read = understood(forward.checker.preview(key["text"]))
         assert spoken(read) == spoken(key["shown"]), key["text"]
-    trees = [forward.tree(right) for right in exercise.worked.values()]
+    trees = [forward.typed(forward.tree(right)) for right in exercise.worked.values()]
     used = spoken(understood("\n".join(map(tex, trees))))
-    stems = {head.text for head in forward.written}
+    stems = {key for key, _ in forward.names()}
     assert len(stems) <= len(shown) or any(name not in used for name in shown)
     plain_signs = [key for key in signs if not {"after", "replaces"} & key.keys()]
     assert {key["text"] for key in plain_signs} <= SENTENCES.keys()
@@ -210,11 +220,11 @@ def test_the_buttons_have_every_name_and_function_of_an_answer(chapter):
     for exercise in (it for it in [*every(chapter), *posed] if isinstance(it, Derive)):
         forward = exercise.solution.forward
         quantities, signs = symbols(forward, exercise.asks)
-        offered = {key["name"] for key in signs} | {"eye", *forward.indices}
+        offered = {key["name"] for key in signs} | {"eye", *forward.draft.ranges}
         for key in quantities:
-            offered |= {node.text for node in walk(forward.tree(preview(forward, key["text"])))}
-        nodes = [node for right in exercise.worked.values() for node in walk(forward.tree(right))]
-        assert {node.text for node in nodes if node.op in ("name", "call")} <= offered
+            offered |= {node.text for node in forward.tree(forward.checker.preview(key["text"]))}
+        nodes = [node for right in exercise.worked.values() for node in forward.tree(right)]
+        assert {node.text for node in nodes if node.kind in ("name", "call")} <= offered
 
 
 @pytest.mark.parametrize(
@@ -244,7 +254,7 @@ def test_a_reading_has_a_shade_at_its_edge_only_while_more_lies_beyond(show):
         return picture.getpixel((picture.width - 3, 1)) < 220
 
     assert not is_shaded("W_h", "Wh")
-    assert is_shaded("tanh(" + "W_h + " * 20 + "W_x)", "Wx")
+    assert is_shaded("tanh(" + "h_1 + " * 20 + "b_h)", "bh")
 
 
 SENTENCES = {  # each sign, in a formula that means W_h^T δ_1
@@ -284,7 +294,7 @@ def test_each_worked_line_is_previewed_in_mathml(exercise):
 
 
 def test_every_exercise_gets_a_box_and_no_equation_is_proved(monkeypatch):
-    monkeypatch.delattr(Definitions, "check")
+    monkeypatch.delattr(Forward, "check")
     for exercise in every():
         widget = Answer(exercise)
         assert find(widget.about["label"], widget.about["chapter"]) is exercise

@@ -145,6 +145,10 @@ class Ambiguous(Unreadable):
     """A formula with two readings that its shapes do not choose between."""
 
 
+class Undefined(Unreadable):
+    """A forward pass with a name that has no shape and no definition."""
+
+
 def attempt(test: Callable[[], Passed | None]) -> Passed | Waiting:
     """Run the test of an exercise, or wait if its stub still raises NotImplementedError."""
     try:

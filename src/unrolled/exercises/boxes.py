@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from unrolled.checks import writing
-from unrolled.checks.chains import Row
+from unrolled.checks.notation import writing
+from unrolled.checks.proofs.chains import Row
 from unrolled.exercises import Family
 from unrolled.exercises.keypad import symbols
 from unrolled.exercises.kinds import ByHand, Derive
@@ -45,8 +45,8 @@ def _formulas(exercise: Derive) -> dict[str, Any]:
         raise ValueError(f"The solution of {exercise.label} has no forward pass.")
     lines = []
     for left in exercise.asks:
-        tree = forward.tree(left)
-        when = ", ".join(map(writing.condition, exercise.conditions(left)))
+        tree = forward.typed(forward.tree(left))
+        when = exercise.when(left)
         shown = [*typeset(f"For ${when}$, " if when else ""), formula(f"{left} =")]
         lines.append({"box": left, "shown": shown, "name": f"Formula for {writing.plain(tree)}"})
     return {"lines": lines, "symbols": symbols(forward, exercise.asks)}

@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from importlib import import_module
 
 from unrolled._folders import folder_name, modules
-from unrolled.checks.chains import Row, rows_of
-from unrolled.checks.claim import Claim
-from unrolled.checks.definitions import reading
-from unrolled.checks.equation import Derivation
-from unrolled.checks.tape import Effort
+from unrolled.checks.answers.asked import Ask
+from unrolled.checks.notation.network import reading
+from unrolled.checks.proofs.chains import Row, rows_of
+from unrolled.checks.proofs.equation import Derivation
 from unrolled.checks.verdict import CheckFailed
 from unrolled.exercises.kinds import ByHand, Derive
 
@@ -36,13 +35,13 @@ class Problem:
 
     @reading()
     def check_solution(self) -> None:
-        """Compare each exact step with its left side, in 60 digits. This needs no SymPy."""
+        """Compare each exact step with its left side, in numbers. This needs no SymPy."""
         for forward, chain in ((it.forward, chain) for it in self.working for chain in it.chains):
             first, *steps = chain.lines
             for step in (step for step in steps if step.relation == "="):
-                left, right = forward.settled(first.tree), forward.settled(step.tree)
-                claim = Claim(forward, left, chain.conditions, right, right, Effort(10**8))
-                if claim.failure(right):
+                if not forward.checker.holds(
+                    forward.first, Ask(first.tree, chain.conditions, step.tree)
+                ):
                     raise CheckFailed(f"{self.exercise.label}: {first.tex} is not {step.tex}.")
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from unrolled.checks.formula import preview
 from unrolled.checks.verdict import Verdict, Waiting
 from unrolled.exercises import find_family
 from unrolled.exercises.boxes import posed
@@ -31,6 +30,7 @@ def response_of(verdict: Verdict) -> dict[str, Any]:
         "message": verdict.message,
         "slip": verdict.slip,
         "line": verdict.line,
+        "place": verdict.place and verdict.place._asdict(),
         "understood": understood(verdict.understood),
     }
 
@@ -65,5 +65,5 @@ def respond(request: dict[str, Any]) -> dict[str, Any]:
     exercise, text = _derivation(label, chapter, seed), request["text"]
     if request.get("preview"):
         forward = exercise.solution.forward
-        return preview_of(lambda: preview(forward, text) if forward else "")
+        return preview_of(lambda: forward.checker.preview(text) if forward else "")
     return response_of(Verdict.of(lambda: exercise.check(text, request["left"])))

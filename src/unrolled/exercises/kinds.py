@@ -18,9 +18,9 @@ from numpy.typing import ArrayLike
 
 from unrolled._folders import modules
 from unrolled.checks import Equation, attempt, check_formula
-from unrolled.checks.chains import rows_of
-from unrolled.checks.definitions import Definitions
-from unrolled.checks.tree import Node
+from unrolled.checks.notation import writing
+from unrolled.checks.proofs.chains import rows_of
+from unrolled.checks.proofs.forward_pass import ForwardPass
 from unrolled.checks.verdict import Passed, Waiting
 from unrolled.nn import Array
 
@@ -57,14 +57,15 @@ class Derive(Exercise):
         ends = {c.lines[0].tree: c.lines[-1].tex for c in reversed(self.solution.chains)}
         trees = {left: forward.tree(left) for left in self.asks}
         return {
-            left: ends.get(tree) or rows_of(forward.sources[tree])[0].right.lstrip("= ")
+            left: ends.get(tree) or rows_of(forward.source_of(left) or "")[0].right.lstrip("= ")
             for left, tree in trees.items()
         }
 
-    def conditions(self, left: str) -> tuple[Node, ...]:
-        """Those of the solution's line for a left side, such as t < T."""
-        tree = _forward(self.solution).tree(left)
-        return next((c.conditions for c in self.solution.chains if c.lines[0].tree == tree), ())
+    def when(self, left: str) -> str:
+        """The conditions of the solution's line for a left side, such as t < T, in LaTeX."""
+        forward = _forward(self.solution)
+        (ask,) = forward.asks(self.solution.chains, {left: ()})
+        return ", ".join(writing.condition(forward.typed(test)) for test in ask.conditions)
 
     def check(self, answer: str, left: str | None = None) -> Passed | Waiting:
         """Check a reader's equations, one a line: for all that is asked, or for one `left`."""
@@ -173,7 +174,7 @@ def find(label: str, chapter: str | None = None) -> Exercise:
     raise ValueError(f"There is no exercise {label!r} in {chapter or 'the book'}.")
 
 
-def _forward(equation: Equation) -> Definitions:
+def _forward(equation: Equation) -> ForwardPass:
     if equation.forward is None:
         raise ValueError(f"“{equation.title}” has no forward pass.")
     return equation.forward

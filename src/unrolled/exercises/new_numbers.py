@@ -107,7 +107,7 @@ class NewNumbers(Family):
                 return f"{value(formula[1:]):#.4g}"
             found = value(formula)
             if found.ndim == 1:  # a row or a column
-                found = found.reshape(forward.outline.of(forward.tree(formula), {}).shape)
+                found = found.reshape((*forward.typed(forward.tree(formula)).shape, 1)[:2])
             return written(found)
 
         steps, asked = parted(fill(self.steps, slot))

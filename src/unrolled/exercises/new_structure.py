@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from unrolled.checks import Forward, writing
-from unrolled.checks.chains import rows_of
-from unrolled.checks.equation import Derivation
-from unrolled.checks.tree import values
+from unrolled.checks import Forward
+from unrolled.checks.answers.asked import quantities
+from unrolled.checks.notation import writing
+from unrolled.checks.proofs.chains import rows_of
+from unrolled.checks.proofs.equation import Derivation
 from unrolled.exercises.family import Family, Problem, fill, parted
 from unrolled.exercises.kinds import Derive
 from unrolled.exercises.new_numbers import Dice
@@ -101,11 +102,12 @@ class NewStructure(Family):
         forward = solution.forward
         ends = {chain.lines[0].tex: chain.lines[-1].tree for chain in reversed(solution.chains)}
         kept_back = {forward.tree(tex).text for tex in (*asked, *self.barred)}
-        names = [writing.tex(head) for head in forward.written if head.text not in kept_back]
+        names = [tex for key, tex in forward.names() if key not in kept_back]
         asks = {}
         for k, left in enumerate(asked):
             own = forward.tree(left).text  # at another step, as in a recursion
-            ours = [n for n in values(ends[left]) if n.op == "derivative" or n.text == own != ""]
+            used = quantities(forward.typed(ends[left]))
+            ours = [it for it in used if it.op == "partial" or it.data.key == own]
             earlier = [tex for tex in asked[:k] if tex not in self.barred]
             asks[left] = tuple(dict.fromkeys([*names, *earlier, *map(writing.tex, ours)]))
         return asks

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from importlib import import_module
 
 from unrolled.checks import Equation
-from unrolled.checks.chains import Row, statements
-from unrolled.checks.tree import Chain
+from unrolled.checks.notation.syntax import Chain
+from unrolled.checks.proofs.chains import Row, statements
 from unrolled.reference.ledger import Entry, by_page
 from unrolled.reference.markdown import Markdown
 

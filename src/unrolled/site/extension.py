@@ -31,7 +31,7 @@ FIGURES = [HERE.parent / "figures" / f"{name}.css" for name in ("theme", "scroll
 SHARED = [
     *FIGURES,
     HERE.parent / "typesetting" / "mathml.css",
-    HERE.parent / "checks" / "equation.css",
+    HERE.parent / "checks" / "proofs" / "equation.css",
 ]
 
 

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from unrolled.checks import writing
-from unrolled.checks.chains import Row
+from unrolled.checks.proofs.chains import Row
 from unrolled.exercises import Derive, Problem
 from unrolled.exercises.numbers import shape_of
 from unrolled.notebooks.standalone import KERNEL
@@ -83,7 +82,7 @@ def _cells(question: Question, solved: bool) -> Iterator[NotebookNode]:
     # Each part has a cell of its own, so that a syntax error costs that part alone.
     for name, asked in question.parts.items():
         if isinstance(exercise, Derive):
-            when = ", ".join(map(writing.condition, exercise.conditions(asked)))
+            when = exercise.when(asked)
             prompt = rf"$\displaystyle {asked}$" + (when and f", for ${when}$")
             worked = exercise.worked[asked].replace(r" \quad {}", "")  # a break in a long line
             answer = f'r"""\n{worked if solved else ""}\n"""'

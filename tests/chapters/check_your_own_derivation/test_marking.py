@@ -8,13 +8,16 @@ import pytest
 from unrolled.chapters.check_your_own_derivation import marking
 from unrolled.chapters.check_your_own_derivation.examples import (
     ATTENTION,
+    BATCH,
     DENSE,
+    LOOKUP,
     LSTM,
     RNN,
     SOFTMAX,
 )
 from unrolled.chapters.check_your_own_derivation.marking import respond
-from unrolled.chapters.check_your_own_derivation.shapes import read_shapes
+from unrolled.checks.algebra.lengths import symbol
+from unrolled.checks.notation.shape_box import from_text
 
 LINEAR = {"forward": "z = W x\nL = sum(z^2)", "shapes": "W: m×n, x: n", "gradient": "dW = 2 z x^T"}
 
@@ -27,6 +30,8 @@ LINEAR = {"forward": "z = W x\nL = sum(z^2)", "shapes": "W: m×n, x: n", "gradie
         (RNN, "h_{t-1}", "h_t", "index"),
         (LSTM, "δ ⊙ f", "δ ⊙ i", "name"),
         (ATTENTION, "V.T", "V", "transpose"),
+        (LOOKUP, "np.add.at(dE, ids, G)", "dE[ids] += G", "repeat"),
+        (BATCH, "->dm", "->md", "transpose"),
     ],
 )
 def test_each_example_is_right_and_a_slip_in_it_is_named(example, old, new, slip):
@@ -57,39 +62,44 @@ def test_shapes_are_read_however_they_are_written(shapes):
 
 @pytest.mark.parametrize("span", ["t: 1..T", "t = 1, ..., T", r"t \in \{1, 2, \dots, T\}"])
 def test_inputs_sizes_and_indices_are_told_apart(span):
-    found = read_shapes(f"b, y: m, T = 3, {span}, x: 3, s ∈ R, p: one-hot K")
-    inputs = {"b": "m", "y": "m", "x": "3", "s": "1", "p": "one-hot K"}
-    assert found == (inputs, {"T": 3}, {"t": "1..T"})
+    found = from_text(f"b, y: m, T = 3, {span}, x: 3, s ∈ R, p: one-hot K")
+    inputs = {it.name: (it.kind, it.shape) for it in found.inputs}
+    m, K = symbol("m"), symbol("K")
+    plain = {"b": ("", (m,)), "y": ("", (m,)), "x": ("", (3,)), "s": ("", ())}
+    assert inputs == plain | {"p": ("one-hot", (K,))}
+    assert (found.sizes, found.ranges) == ({"T": 3}, {"t": (1, symbol("T"))})
 
 
 @pytest.mark.parametrize(
-    ("example", "shapes", "start"),
+    ("example", "shapes", "words", "box", "marked"),
     [
-        (LINEAR, "W: m×n", "x has no shape."),
-        (DENSE, "x: n", "W, b and y have no shape."),
-        (RNN, "W: H×H, U: H×d, h_0: H", "x_t has no shape."),
-        (RNN, "W: H×H, U: H×d, h_0: H, x: d", "x_t has no shape."),
-        (RNN, "W: H×H, U: H×d, x_t: d, h_t: H", "In the forward pass, there is no h_0."),
-        (LINEAR, "W: m×n, x: m", "In the forward pass, “z = W x” fails: a 3×2 times a 3×1"),
-        (LINEAR, "W: m×n, x:", "Cannot read “x” among the shapes."),
-        (LINEAR, "W: m, n, x: n", "n is both a size and an input."),
-        (LINEAR, "W: m×n, x: n, x: m", "x is among the shapes twice."),
-        (LINEAR, "W: m×n, x ∈ {0, 1}", "“{0, 1}” says what values x takes"),
-        (LINEAR, "W: m×n, x = 0.1", "0.1 is a value, and not a shape."),
-        (LINEAR | {"forward": "L = ||W x + bias||"}, "W: m×n, x: n", "bias has no shape."),
-        (LINEAR | {"forward": "L = mish(x)"}, "x: n", "The checker knows no function mish."),
-        (LINEAR, "W: m×n×k, x: n", "The shape of W is “m×n×k”."),
-        (LINEAR, " " * 1001, "The shapes may be 1000 characters long"),
+        (LINEAR, "W: m×n", "“x” has no shape", "forward", "x"),
+        (DENSE, "x: n", "“W” has no shape", "forward", "W"),
+        (RNN, "W: H×H, U: H×d, h_0: H", "“x_t” has no shape", "forward", "x_t"),
+        (RNN, "W: H×H, U: H×d, h_0: H, x: d", "write it with its step", "forward", "x_t"),
+        (DENSE, "W: m×n\nx:", "“x” needs a name and then its shape", "shapes", "x:"),
+        (LINEAR, "W: m, n, x: n", "the shapes do not fit", "forward", "W x"),
+        (LINEAR, "W: m×n, x: n\nx: m", "x is among the shapes twice", "shapes", "x: m"),
+        (LINEAR | {"forward": "L = ||x + bias||"}, "x: n", "has no shape", "forward", "bias"),
+        (LINEAR | {"forward": "L = mish(x)"}, "x: n", "is not a function", "forward", "mish"),
+        (LINEAR, " " * 10_000 + "x: n", "may hold 10,000 characters", "shapes", "x: n"),
+        (SOFTMAX, "z: K\ny: K", "right only if the target y is one-hot", "shapes", "y: K"),
     ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "",
 )
-def test_a_fault_in_the_shapes_is_named(example, shapes, start):
-    response = respond(example | {"shapes": shapes})
+def test_a_fault_in_the_shapes_is_named_and_placed(example, shapes, words, box, marked):
+    texts = example | {"shapes": shapes}
+    response = respond(texts)
     assert response["verdict"] == "unreadable"
-    assert response["message"].startswith(start)
+    assert words in response["message"]
+    place = response["place"]
+    assert (place["box"], texts[box][place["start"] : place["end"]]) == (box, marked)
 
 
-def test_a_target_must_be_said_to_be_one_hot():
-    assert respond(SOFTMAX | {"shapes": "z, y: K"})["verdict"] == "wrong"
+def test_a_recurrence_needs_its_first_state():
+    response = respond(RNN | {"shapes": "W: H×H, U: H×d, x_t: d, h_t: H"})
+    assert response["verdict"] == "unreadable"
+    assert "there is no h_0" in response["message"]
 
 
 def test_a_blank_gradient_gets_a_sentence_and_no_verdict():

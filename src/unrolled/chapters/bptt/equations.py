@@ -361,7 +361,7 @@ first_state = any_loss.claim(
     """,
 )
 
-summariser = any_loss.given("L = L_3").claim(
+summariser = any_loss.given("L_1 = 0\nL_2 = 0").claim(
     "Exercise: one loss at the end",
     r"""
     \delta_t = (1 - h_t^2) \odot (W_h^\top \delta_{t+1}) \quad \text{for } t < T  % no loss of its own

@@ -1,7 +1,7 @@
 """Check a derivation from any course."""
 
 from unrolled.chapters.check_your_own_derivation import examples
-from unrolled.chapters.check_your_own_derivation.shapes import LONGEST
+from unrolled.checks.notation.source import LONGEST
 from unrolled.widgets.base import Preset
 from unrolled.widgets.python_widget import PythonWidget
 from unrolled.widgets.traits import Text
@@ -16,9 +16,9 @@ class Checker(PythonWidget):
     )
     python = "unrolled.chapters.check_your_own_derivation.marking"
 
-    forward = Text(examples.DENSE["forward"], longest=4000)
+    forward = Text(examples.DENSE["forward"], longest=LONGEST)
     shapes = Text(examples.DENSE["shapes"], longest=LONGEST)
-    gradient = Text(examples.DENSE["gradient"], longest=2000)
+    gradient = Text(examples.DENSE["gradient"], longest=LONGEST)
 
     presets = {
         "dense": Preset("Dense layer", **examples.DENSE),
@@ -26,5 +26,7 @@ class Checker(PythonWidget):
         "rnn": Preset("RNN", **examples.RNN),
         "lstm": Preset("LSTM step", **examples.LSTM),
         "attention": Preset("Attention", **examples.ATTENTION),
+        "lookup": Preset("Lookup", **examples.LOOKUP),
+        "batch": Preset("Batch", **examples.BATCH),
         "empty": Preset("Empty boxes", forward="", shapes="", gradient=""),
     }

@@ -1,0 +1,95 @@
+"""NumPy's operations, for arrays that hold many points at once along one more axis at the end.
+
+That axis has length 1 in an array that is the same at every point.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from unrolled.checks.algebra.shapes import ALL, AT, NEW, Key
+
+Array = np.ndarray
+
+
+class Missing(Exception):
+    """A formula speaks of a step, or of an entry, that does not exist."""
+
+    def __init__(self, what: str, is_entry: bool = False) -> None:
+        super().__init__(f"there is no {what}")
+        self.is_entry = is_entry
+
+
+def stretch(x: Array, shape: tuple[int, ...], points: int = 1) -> Array:
+    return np.broadcast_to(x, (*shape, max(points, x.shape[-1])))
+
+
+def concatenate(_: Any, *operands: Any) -> Array:
+    *parts, axis = operands
+    points = max(part.shape[-1] for part in parts)
+    return np.concatenate([stretch(part, part.shape[:-1], points) for part in parts], axis)
+
+
+def einsum(_: Any, *operands: Any) -> Array:
+    *arrays, (inputs, output) = operands
+    return np.einsum(",".join(f"{it}..." for it in inputs) + f"->{output}...", *arrays)
+
+
+def _adjugate(f: Any, a: Array) -> tuple[Array, Array]:
+    """With the determinant, both up to one sign. Faddeev and LeVerrier's way suits symbols too."""
+    identity = adjugate = f.exact(np.eye(len(a), dtype=int))
+    for k in range(1, len(a) + 1):
+        f.effort.spend(a.size * len(a) * f.cost / 2000)
+        product = np.einsum("ij...,jk...->ik...", a, adjugate)
+        coefficient = np.trace(product) / f.exact(k)
+        adjugate = adjugate if k == len(a) else product - coefficient * identity
+    return adjugate, coefficient
+
+
+def inverse(f: Any, a: Array) -> Array:
+    return np.divide(*_adjugate(f, a))
+
+
+def determinant(f: Any, a: Array) -> Array:
+    return _adjugate(f, a)[1] * (-1) ** (len(a) + 1)
+
+
+def _index(f: Any, shape: tuple[int, ...], places: list[Array], key: Key) -> tuple[Any, ...]:
+    index: list[Any] = []
+    lengths, left = iter(shape), iter(places)
+    for kind, *rest in key:
+        n = 1 if kind == NEW else next(lengths)
+        if kind == AT:
+            place = f.integers(next(left)) - rest[0]
+            if place.size and (place.min() < 0 or place.max() >= n):
+                wrong = place.min() if place.min() < 0 else place.max()
+                raise Missing(f"entry {wrong + rest[0]} among {n}", is_entry=True)
+            index.append(place)
+        elif kind in (ALL, NEW):
+            index.append(slice(None) if kind == ALL else None)
+        else:
+            first, count, step = rest
+            last = first + (count - 1) * step
+            if count and not (0 <= first < n and 0 <= last < n):
+                raise Missing(f"entry {max(first, last)} among {n}", is_entry=True)
+            index.append(slice(first, last + step if last + step >= 0 else None, step))
+    return tuple(index)
+
+
+def take(f: Any, x: Array, *operands: Any) -> Array:
+    *places, key = operands
+    return x[_index(f, x.shape, places, key)]
+
+
+def scatter(f: Any, x: Array, *operands: Any) -> Array:
+    *places, (key, shape) = operands
+    total = stretch(f.exact(0), shape, x.shape[-1]).copy()
+    np.add.at(total, _index(f, shape, places, key), x)
+    return total
+
+
+def put(f: Any, x: Array, new: Array, *operands: Any) -> Array:
+    *places, key = operands
+    changed = stretch(x, x.shape[:-1], new.shape[-1]).copy()
+    changed[_index(f, x.shape, places, key)] = new
+    return changed

@@ -1,0 +1,1 @@
+"""The verdict on a reader's formula, with its counterexample and its slip."""

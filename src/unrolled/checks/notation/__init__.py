@@ -1,0 +1,1 @@
+"""From what a reader types to a typed tree, and back."""

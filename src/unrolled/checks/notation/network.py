@@ -1,0 +1,170 @@
+"""A forward pass with its types."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from unrolled.checks.algebra import lengths
+from unrolled.checks.algebra.arrays import Missing
+from unrolled.checks.algebra.lengths import symbol
+from unrolled.checks.algebra.numbers import Effort
+from unrolled.checks.algebra.shapes import Misfit, is_number
+from unrolled.checks.algebra.tree import Node, below
+from unrolled.checks.notation.context import Facts
+from unrolled.checks.notation.definitions import Definition
+from unrolled.checks.notation.draft import Draft
+from unrolled.checks.notation.namespace import Namespace
+from unrolled.checks.notation.source import Source
+from unrolled.checks.notation.syntax import Syntax
+from unrolled.checks.notation.writing import unicode
+from unrolled.checks.verdict import Unreadable
+
+_READING = 150_000  # the effort of typing a forward pass
+
+
+@contextmanager
+def reading() -> Iterator[None]:
+    """Turn whatever stops the work on a reader's text into one sentence."""
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    except RecursionError:
+        raise Unreadable("This formula is nested too deeply to read.") from None
+    except Missing as missing:
+        words = f"In the forward pass, {unicode(str(missing))}. Define it, or add it to the shapes."
+        raise Unreadable(words) from None
+    except ValueError as error:
+        raise (error if isinstance(error, Unreadable) else Unreadable(str(error))) from None
+
+
+def misfit_in(source: Source, misfit: Misfit) -> str:
+    return f"the shapes do not fit in {source.quoted(misfit.start, misfit.end)}: {misfit}."
+
+
+class Network:
+    """`pinned` holds some sizes at numbers. The others stay letters, and so are never equal."""
+
+    def __init__(
+        self, draft: Draft, pinned: Mapping[str, int], flipped: Sequence[Definition] = ()
+    ) -> None:
+        self.draft, self.pinned = draft, dict(pinned)
+        self.page_reader: Any = None
+        effort, fitting, first = Effort(_READING), list[Namespace](), None
+        # A bare n has one axis, and E_w is a row, unless only another way fits.
+        for way, habits in (("", []), ("column", []), ("row", []), ("", ["rows as vectors"])):
+            for flips in dict.fromkeys([tuple(flipped), tuple(draft.definitions)]):
+                if fitting and (not habits or self._has_one_loss(fitting[0])):
+                    break
+                names = Namespace(draft.definitions, self._facts(effort), None, way, flips)
+                names.facts.habits.update(habits)
+                try:
+                    names.type_all()
+                    fitting.append(names)
+                    break
+                except Misfit as misfit:
+                    words = misfit_in(misfit.source, misfit)
+                    first = first or misfit.source.refusal(misfit.start, misfit.end, words)
+                    if not names.doubts:
+                        break
+        if first and not fitting:
+            raise first
+        self.names = next(filter(self._has_one_loss, fitting), fitting[0])
+        self._settle()
+
+    def _has_one_loss(self, names: Namespace) -> bool:
+        return all(
+            is_number(it.shape or ()) for it in names.every if it.first.key == self.draft.loss
+        )
+
+    def _facts(self, effort: Effort) -> Facts:
+        draft = self.draft
+        sizes = {
+            key: lengths.at(lengths.at(symbol(key), draft.relations), self.pinned)
+            for key in draft.known.sizes
+        }
+        ranges = {letter: lengths.at(span, sizes) for letter, span in draft.ranges.items()}
+        facts = Facts(draft.known, sizes, ranges, draft.steps, counts=draft.counts, effort=effort)
+        facts.loss = draft.loss if draft.from_above else ""
+        facts.last = draft.last.key if draft.last else ""
+        shapes = [lengths.at(it.declared.shape, sizes) for it in draft.definitions if it.declared]
+        facts.lengths = [*dict.fromkeys(n for shape in shapes for n in shape if n != 1)]
+        facts.habits = habits_in([it.value for it in draft.definitions])
+        tests = [test for it in draft.definitions for test in it.conditions if test.text == r"\ge"]
+        starts = [test.args[1] for test in tests] or [
+            it.args[1]
+            for each in draft.definitions
+            for it in each.value
+            if it.kind == "repeat" and _picks_entries(draft, it)
+        ]
+        facts.origin = int(not draft.counts_from_zero and all(it.text != "0" for it in starts))
+        return facts
+
+    def _settle(self) -> None:
+        """What the forward pass shows of its inputs, and of its writer's habits."""
+        facts = self.facts = self.names.facts
+        facts.effort = Effort()
+        facts.defining, ops = False, {node.op for node in self.nodes}
+        facts.habits |= {"dot"} if "inner" in ops and "·" in facts.habits else set()
+        facts.habits |= {"length"} if "bars" in facts.habits and "abs" not in ops else set()
+        self.has_rows = (
+            self.names.vectors == "row"
+            or any(it.value.library for it in self.draft.definitions)
+            or any(
+                it.op == "fit" and it.shape[:1] == (1,) and len(it.args[0].shape) == 1 and it.data
+                for it in self.nodes
+            )
+        )
+        for given in (it for it in self.nodes if it.op == "input" and it.shape):
+            across = [
+                it.data[0]
+                for it in self.nodes
+                if it.op == "softmax" and it.shape == given.shape and it.data
+            ]
+            across += [
+                it.data[0][0]
+                for it in self.nodes
+                if it.op == "sum"
+                and len(it.data[0]) == 1
+                and it.args[0].op == "exp"
+                and it.args[0].shape == given.shape
+            ]
+            given.data.axis = (
+                across[-1] if across else max(given.axes, key=lambda k: (given.shape[k] != 1, k))
+            )
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        bodies = tuple(rule.body for it in self.names.every for rule in it.quantity.rules)
+        return [*below(Node("tuple", bodies), lambda it: (*it.args, *filter(None, [it.expansion])))]
+
+
+def _picks_entries(draft: Draft, repeat: Syntax) -> bool:
+    letter = repeat.text.partition(" ")[2]
+    names = (
+        it
+        for it in repeat.args[0]
+        if it.kind in ("name", "index") and any(arg.text == letter for arg in it.args)
+    )
+    return letter not in draft.steps and any(
+        (it.text or it.args[0].text) in draft.known.plain for it in names
+    )
+
+
+def habits_in(values: Sequence[Syntax]) -> set[str]:
+    """The signs that a writer uses, which say what they mean by the others."""
+    found = set()
+    for it in (part for value in values for part in value):
+        if it.kind == "product" and not it.library:
+            found |= set(it.text)
+            pairs = zip(it.args, it.text, it.args[1:], strict=False)
+            is_matrix = any(
+                sign == " " and {a.kind, b.kind} <= {"name", "transpose", "derivative"}
+                for a, sign, b in pairs
+            )
+            found |= {"side by side"} if is_matrix else set()
+        elif it.text == "bars":
+            found.add("bars")
+    return found

@@ -1,0 +1,217 @@
+"""Cut what a reader wrote into statements, and tell which of them are code."""
+
+import ast
+import itertools
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from unrolled.checks.notation.cursor import Cursor
+from unrolled.checks.notation.source import Source
+from unrolled.checks.notation.syntax import RELATIONS
+from unrolled.checks.notation.tokens import BRACKETS, CLOSERS, REMARK, Token, is_letter, tokens
+
+UPDATES = ("+=", "-=", "*=", "/=")
+_LINE_BREAKS = ("\n", r"\\", ";")
+_BREAKS = ("for", "where", *_LINE_BREAKS, ",", r"\quad")  # the weightiest first
+_JOINS = {*RELATIONS, *UPDATES, "+", "-", "/", "*", "@", r"\cdot", r"\odot", r"\otimes"}
+_ONLY_CODE = re.compile(r"\b(np|numpy|torch|jnp|F|math)\.[a-z]{2}|@")
+_USUALLY_CODE = re.compile(r"\*\*|\.[a-zA-Z]|\b(axis|dim)\s*=|[-+*/]=|\[\s*:|None")
+_LAST_COMMA = re.compile(r" *(,) *(\n|$)")
+_TORCH = re.compile(r"\b(torch|F)\.[a-z]{2}|\b(dim|keepdim|unbiased)\s*=")
+_PROGRAM = re.compile(
+    r"(?m)^[ \t]*(?:(def|class|for|while|if|with)\b.*:[ \t]*(?:#.*)?$|(return)\b)"
+)
+
+
+@dataclass
+class Statement:
+    source: Source
+    tokens: list[Token]
+    aside: bool = False  # it follows the word "where", and so explains the statement before
+    when: list[list[Token]] = field(default_factory=list)
+    library: str = ""  # as in a `Syntax`
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.tokens[0].start, self.tokens[-1].end
+
+    @property
+    def signs(self) -> list[int]:
+        """Where its = signs stand, or its +=."""
+        return _outside(self.tokens, ("=", r"\approx", *UPDATES)) or _outside(self.tokens, ("==",))
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether its right side is left for later."""
+        rest = [token.text for token in self.tokens[self.signs[0] + 1 :]] if self.signs else [""]
+        return set(rest) <= {"?", r"\dots"}
+
+    def cursor(self) -> Cursor:
+        return Cursor(self.source, self.tokens)
+
+
+def statements(source: Source, library: str = "") -> list[Statement]:
+    """With each "where …" before what it explains. `library` is that of the code around them."""
+    source.require_short()
+    if program := _PROGRAM.search(source.text):
+        words = f"the checker reads formulas, and not “{program[1] or program[2]}”. "
+        words += "Leave it out, and write a loop as one step with an index, as in h_t = f(h_{t-1})."
+        raise source.refusal(*program.span(program.lastindex or 0), words)
+    found, ordered = [it for whole in _cut(source) for it in _unpacked(whole)], list[Statement]()
+    _set_libraries(found, library)
+    for part in found:
+        if part.library and (comma := _LAST_COMMA.match(source.text, part.span[1])):
+            raise source.refusal(*comma.span(1), "in code, a comma at the end makes a tuple.")
+        ordered.insert(len(ordered) - (part.aside and bool(ordered)), part)
+    return ordered
+
+
+def _cut(source: Source) -> list[Statement]:
+    """A part with a left side of its own starts a statement. Any other carries one on."""
+    found: list[Statement] = []
+    in_conditions = False
+    for mark, part in _parts(source):
+        last, texts = found[-1] if found else None, [token.text for token in part]
+        comma = [part[0]._replace(text=",")]
+        if last and last.signs and mark not in _LINE_BREAKS and texts[0] not in _JOINS:
+            if in_conditions and (not _outside(part, RELATIONS) or r"\dots" in texts):
+                last.when[-1] += comma + part
+                continue
+            if mark == "for" or _is_condition(texts, last):
+                last.when.append(part)
+                in_conditions = True
+                continue
+        in_conditions = False
+        if last is None or _starts_anew(last, part, mark):
+            aside = mark == "where" or bool(last and last.aside and mark == ",")
+            found.append(Statement(source, part, aside))
+        else:
+            last.tokens += comma * (mark == ",") + [part[0]._replace(spaced=True), *part[1:]]
+    return found
+
+
+def _unpacked(whole: Statement) -> list[Statement]:
+    """a, b = x, y as two statements, unless the right side reads a name of the left."""
+    commas, signs = _outside(whole.tokens, (",",)), whole.signs
+    if not commas or len(signs) != 1 or sum(k < signs[0] for k in commas) * 2 != len(commas):
+        return [whole]
+    ends = sorted([-1, *commas, *signs, len(whole.tokens)])
+    parts = [whole.tokens[start + 1 : end] for start, end in itertools.pairwise(ends)]
+    text, sign, half = whole.source.text, whole.tokens[signs[0]], len(parts) // 2
+    left, right = (
+        set(re.findall(r"\w+", text[slice(*it)]))
+        for it in ((whole.span[0], sign.start), (sign.end, whole.span[1]))
+    )
+    if not all(parts) or left & right:
+        return [whole]
+    pairs = zip(parts[:half], parts[half:], strict=True)
+    return [Statement(whole.source, [*name, sign, *value]) for name, value in pairs]
+
+
+def _starts_anew(last: Statement, part: list[Token], mark: str) -> bool:
+    def indent(token: Token) -> int:
+        line = last.source.text[: token.start + 1].rpartition("\n")[2]
+        return len(line) - len(line.lstrip())
+
+    first, deeper = part[0].text, indent(part[0]) > indent(last.tokens[0])
+    has_left_side = Statement(last.source, part).signs[:1] > [0]
+    if not last.signs:
+        return first not in _JOINS and mark in _LINE_BREAKS and (has_left_side or not deeper)
+    if last.tokens[-1].text in _JOINS:
+        return mark == ";" or (has_left_side and not (deeper and last.is_blank))
+    if has_left_side:
+        return first not in _JOINS or (mark != r"\\" and first == "-" and not deeper)
+    return first not in _JOINS and mark in ("\n", ";") and not deeper
+
+
+def _is_condition(texts: list[str], last: Statement) -> bool:
+    """Whether this is "t < T" or "(i = j)", and not a statement such as "b = 2"."""
+    signs = {*RELATIONS, r"\in", r"\dots"} & set(texts)
+    words = [text for text in texts if text not in (*signs, "(", ")", "+", "-", ",")]
+    if not signs or not all(is_letter(word) or word.isdigit() for word in words):
+        return False
+    left = [token.text for token in last.tokens[: last.signs[0]]]
+    scripts = left[min((k for k, it in enumerate(left) if it in "_^["), default=len(left)) :]
+    return signs != {"="} or texts[0] == "(" or (words[0] in scripts and len(words) < 4)
+
+
+def _outside(part: list[Token], signs: tuple[str, ...]) -> list[int]:
+    """Where these signs stand outside all brackets, those of a^<t> apart."""
+    found, depth, raised = [], 0, False
+    for k, token in enumerate(part):
+        depth += (token.text in BRACKETS) - (token.text in CLOSERS)
+        if raised or (token.text == "<" and k and part[k - 1].text == "^"):
+            raised = token.text != ">"
+        elif depth <= 0 and token.text in signs:
+            found.append(k)
+    return found
+
+
+def _parts(source: Source) -> Iterator[tuple[str, list[Token]]]:
+    """The stretches between breaks, each with the weightiest break before it."""
+    found = tokens(source)
+    texts = Cursor(source, found).texts  # which refuses a bracket that is left open
+    mark, part, depth = "\n", list[Token](), 0
+    for k, token in enumerate([*found, Token("\n", 0, 0, True)]):
+        line = texts[k : k + 200] if token.text in ("for", ",") else []
+        has_cases = "otherwise" in line[: [*line, "\n"].index("\n")]  # a if c else b
+        if depth == 0 and token.text in _BREAKS and not has_cases:
+            while part and part[-1].text in (".", ":", REMARK):
+                part.pop()
+            if part:
+                yield mark, part
+                mark = r"\quad"
+            mark, part = min(mark, token.text, key=_BREAKS.index), []
+        elif token.text == "%":
+            _refuse_remainder(source, token)
+        elif (
+            token.text == "&"
+            and depth == 0
+            and not re.fullmatch(
+                r"[\w)]&[\w(]", source.text[token.start - 1 : token.end + 1].replace(" ", "")
+            )
+            and texts[k - 1 : k + 2] != [")", "&", "("]
+        ):
+            continue  # it only lines up the signs of an align
+        elif token.text not in ("\n", r"\quad"):
+            depth += (token.text in BRACKETS) - (token.text in CLOSERS)
+            part.append(token._replace(spaced=True) if texts[k - 1] in ("\n", r"\quad") else token)
+
+
+def _refuse_remainder(source: Source, comment: Token) -> None:
+    """In LaTeX a % starts a comment. In code it would be a remainder."""
+    line = source.text[: comment.end].rpartition("\n")[2]
+    code = line.partition("%")[0]
+    if (_ONLY_CODE.search(code) or _USUALLY_CODE.search(code)) and _is_python(line):
+        raise source.refusal(comment.start, comment.end, "the checker does not read Python's %.")
+
+
+def _is_python(line: str) -> bool:
+    right = re.split(r"(?<![=<>!])=(?!=)", line, maxsplit=1)[-1].strip()
+    for text in (f"({right}\n)", f"({line.strip()}\n)"):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                ast.parse(text)
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            continue
+        return not re.search(r"[\^{ᵀ²·]", right)
+    return False
+
+
+def _set_libraries(found: list[Statement], around: str) -> None:
+    """A line is code if only code could be written so, or if it is Python among code."""
+    lines = [re.sub("#.*", "", it.source.text[slice(*it.span)]) for it in found]
+    sure = [bool(_ONLY_CODE.search(line)) for line in lines]
+    marked = [bool(_USUALLY_CODE.search(line)) for line in lines]
+    if not (around or any(sure) or any(marked)):
+        return
+    python = [_is_python(line) for line in lines]
+    code = [it or (mark and valid) for it, mark, valid in zip(sure, marked, python, strict=True)]
+    among_code = (around or any(code)) and all(map(max, code, python))
+    text = "\n".join(lines)
+    usual = "torch" if _TORCH.search(text) else "numpy" if "np." in text else around or "python"
+    for statement, line, is_code in zip(found, lines, code, strict=True):
+        if is_code or among_code:
+            statement.library = "numpy" if "np." in line and not _TORCH.search(line) else usual
