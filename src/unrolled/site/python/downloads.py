@@ -34,7 +34,11 @@ UNUSED_STANDARD = re.compile(
     r"(_pyrepl|dbm|wsgiref|xmlrpc|pydoc_data)/|(_pydecimal|imaplib|mailbox|smtplib|poplib)\.py"
     r"|encodings/(?!cp437|cp1252)(cp\d|mac_|iso|euc|koi|big5|gb|shift)"
 )
-NUMPY_FOR_CODE = re.compile(r"numpy/(fft|polynomial|testing)/|_multiarray_tests")
+NUMPY_FOR_CODE = re.compile(
+    r"numpy/(fft|polynomial|testing|ctypeslib)/|_multiarray_tests"
+    r"|numpy/(lib/recfunctions|ma/mrecords|ma/testutils)\."
+)
+IMPORTS_SYMPY = re.compile(rb"^(import|from) sympy\b", re.MULTILINE)
 # The parts of this package that run in the page. The others need Matplotlib, Jupyter or Sphinx.
 OURS = ("checks", "data", "exercises", "experiments", "models", "nn", "training", "typesetting")
 CHAPTERS_DRAWING = ("figures.py", "*widget.py", "questions.py")  # which need them too
@@ -69,7 +73,7 @@ def libraries() -> Downloads:
 
 
 def our_files() -> Downloads:
-    """Our modules, and for a reader's code the chapters' stored results."""
+    """Our modules, and for a reader's code the checks that need SymPy and the stored results."""
     drawing = {path for name in CHAPTERS_DRAWING for path in modules(name).values()}
     paths = {*PACKAGE.glob("_*.py"), *CHAPTERS.rglob("*.py")} - drawing
     for name in OURS:
@@ -78,7 +82,17 @@ def our_files() -> Downloads:
     def read(paths: Iterable[Path]) -> Files:
         return {it.relative_to(PACKAGE.parent).as_posix(): it.read_bytes() for it in sorted(paths)}
 
-    return {"formula": read(paths), "code": read(CHAPTERS.glob("*/studies/results/*.json"))}
+    checks = (PACKAGE / "checks").rglob("*.py")
+    later = {path for path in checks if IMPORTS_SYMPY.search(path.read_bytes())}
+    results = CHAPTERS.glob("*/studies/results/*.json")
+    return {"formula": read(paths - later), "code": read([*later, *results])}
+
+
+def ours_compiled(files: Files) -> Files:
+    """Only a chapter keeps its source: a stub is cut from it, and `modules` looks for it."""
+    chapters = {path: data for path, data in files.items() if path.startswith("unrolled/chapters/")}
+    others = {path: data for path, data in files.items() if path not in chapters}
+    return tools.compiled(chapters, keep_source=True) | tools.compiled(others)
 
 
 def unzipped(archive: Path, unused: re.Pattern[str]) -> Files:
@@ -111,10 +125,9 @@ def every() -> dict[str, Path]:
     return {
         "runtime": group("runtime", [], runtime),
         "libraries": group("libraries", [tools.numpy_wheel().name, *versions], libraries),
-        # With its source, which an exercise's stub is cut from, and which `modules` looks for.
         "unrolled": group(
             "unrolled",
             [part for files in ours.values() for file in files.items() for part in file],
-            lambda: {need: tools.compiled(it, keep_source=True) for need, it in ours.items()},
+            lambda: {need: ours_compiled(it) for need, it in ours.items()},
         ),
     }
