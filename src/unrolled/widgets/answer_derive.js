@@ -91,6 +91,7 @@ export function derive(sheet, tools) {
         name,
         text: line.text,
         placeholder: "Your formula",
+        place: response?.place?.box === "answer" && response.place,
         symbols: view.active === i && response?.verdict !== "right" ? state.formulas.symbols : [],
         understood: line.response?.understood?.length ? [] : line.understood,
         onInput: (text) => edit(line, text),

@@ -11,6 +11,8 @@ const HEADINGS = {
   unreadable: "Not understood.",
 };
 
+const LONGEST = 10_000; // characters in a box, as in checks/notation/source.py
+
 // A value, such as "W = [0, 1; 1, 0],", is not broken across lines if it fits on one.
 const VALUE = /((?:[^\s=]{1,20} = )?\[[^[\]\n]*\]\S*|[^\s=]{1,20} = \S+)/;
 const valuesWhole = (text) =>
@@ -109,12 +111,31 @@ function key(symbol) {
 }
 
 /**
+ * A copy of a box's text, to lie behind it with one place marked. A selection would show only
+ * while the box had the focus, and the next key would delete it.
+ */
+function marked(text, { start, end }) {
+  const characters = [...`${text}\n`]; // as Python counts them; the break keeps an empty last line
+  const part = (from, to) => characters.slice(from, to).join("");
+  function onanimationstart({ target: mark }) {
+    const copy = mark.parentElement;
+    const box = copy.nextElementSibling;
+    const top = mark.offsetTop - box.scrollTop;
+    if (top < 0 || top > box.clientHeight - 24) box.scrollTop += top - box.clientHeight / 3;
+    copy.scrollTop = box.scrollTop;
+  }
+  const mark = h("mark", { onanimationstart }, part(start, end));
+  return h("div", { inert: "" }, part(0, start), mark, part(end));
+}
+
+/**
  * A box for formulas. Enter calls `onCheck`, if there is one, and Shift+Enter starts a new line.
  * `label` is shown and `name` is spoken. `understood` is the preview, as `preview_of` gives it.
- * `symbols` holds rows of buttons, each `{text, after?, replaces?, shown?, name?}`: see symbols.py.
+ * `symbols` holds rows of buttons, each `{text, after?, replaces?, shown?, name?}`: see keypad.py.
+ * `place` is the `{start, end}` of a fault in `text`, as `response_of` gives it.
  */
 export function formulaBox({ label, name, text, onInput, onCheck, onFocus, ...rest }) {
-  const { understood = [], symbols = [], placeholder, longest = 2000, trait } = rest;
+  const { understood = [], symbols = [], placeholder, longest = LONGEST, trait, place } = rest;
   const box = h("textarea", {
     ...VERBATIM,
     type: null,
@@ -124,7 +145,9 @@ export function formulaBox({ label, name, text, onInput, onCheck, onFocus, ...re
     placeholder,
     enterkeyhint: onCheck && "go",
     "aria-label": name,
+    "aria-invalid": place ? "true" : null,
     oninput: ({ target }) => onInput(target.value),
+    onscroll: ({ target }) => target.previousElementSibling?.scrollTo(0, target.scrollTop),
     onfocus: () => onFocus?.(),
     onkeydown(event) {
       if (!onCheck || event.key !== "Enter" || event.isComposing) return;
@@ -134,11 +157,12 @@ export function formulaBox({ label, name, text, onInput, onCheck, onFocus, ...re
       else onCheck();
     },
   });
+  const field = h("div", { class: "ur-field" }, text && place && marked(text, place), box);
   const keys = symbols.map((row) => h("div", {}, row.map(key)));
   return h(
     "div",
     { class: "ur-formula-box", "data-trait": trait },
-    h("label", { class: "ur-line" }, label && h("span", { class: "ur-asked-left" }, label), box),
+    h("label", { class: "ur-line" }, label && h("span", { class: "ur-asked-left" }, label), field),
     fullNote(text, longest),
     keys.length > 0 && h("div", { class: "ur-keys", role: "group", "aria-label": "Symbols" }, keys),
     understood.length > 0 && readAs(understood), // last, so that no button moves under a finger

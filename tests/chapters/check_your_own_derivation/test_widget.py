@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from tools import chromium
 from unrolled.chapters.check_your_own_derivation.examples import DENSE, LSTM, RNN
 from unrolled.chapters.check_your_own_derivation.marking import respond
+from unrolled.checks.notation.source import LONGEST
 from unrolled.widgets import Checker
 
 PAGE = "book/check-your-own-derivation.html"
@@ -62,6 +63,57 @@ def test_a_slip_is_named_and_the_verdict_goes_when_the_text_changes(show):
     expect(view.root).to_have_attribute("data-verdict", "right")
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "word"),
+    [
+        ("forward", DENSE["forward"].replace("relu", "rleu"), "rleu"),
+        ("shapes", "W: m×n\nx n\nb, y: m", "x n"),
+        ("gradient", "dL/d𝐖 = dL/d𝐳 qq^T", "qq"),  # a bold letter is two units to JavaScript
+    ],
+)
+def test_a_fault_is_marked_in_its_box_until_the_next_key(show, name, text, word):
+    view = show(Checker(**{name: text}), 375)
+    field, mark = box(view.root, name), view.root.locator("mark")
+    assert checked(view.root) == "unreadable"
+    expect(mark).to_have_text(word)
+    expect(view.root.locator(f"[data-trait={name}] mark")).to_be_visible()
+    expect(field).to_have_attribute("aria-invalid", "true")
+    expect(field).not_to_be_focused()
+    assert view.faults() == []
+    field.focus()
+    field.press("Control+End")
+    field.press("Control+Enter")
+    expect(mark).to_have_text(word)
+    field.press("z")
+    expect(field).to_have_value(text + "z")
+    expect(mark).to_have_count(0)
+    expect(field).to_be_focused()
+
+
+def test_a_long_box_scrolls_to_the_mark_which_then_moves_with_the_text(show):
+    remarks = "# a remark that is long enough to be broken over two lines or more\n" * 30
+    view = show(Checker(gradient=f"{remarks}dL/dW = qq\n{remarks}"), 375)
+    field, mark = box(view.root, "gradient"), view.root.locator("mark")
+    assert checked(view.root) == "unreadable"
+    field.scroll_into_view_if_needed()
+    expect(mark).to_be_in_viewport(ratio=1)
+    sizes = view.root.locator("[data-trait=gradient] .ur-field > *").evaluate_all(
+        "all => all.map((it) => [it.clientWidth, it.scrollHeight, it.scrollTop])"
+    )
+    assert sizes[0] == sizes[1]
+    field.evaluate("box => box.scrollTo(0, 0)")
+    expect(mark).not_to_be_in_viewport()
+
+
+@pytest.mark.parametrize("character", ["ᵀ", "\x01"])  # three bytes, and six as JSON
+def test_a_link_holds_three_full_boxes(show, character):
+    view, script = show(Checker()), "chapters/check_your_own_derivation/link.js"
+    texts = [character * LONGEST] * 3
+    fragment = view.call(script, "writeLink", texts)
+    view.page.evaluate("fragment => { location.hash = fragment }", fragment)
+    holds(view.root, dict(zip(BOXES, texts, strict=True)))
+
+
 def test_enter_starts_a_line_even_where_jupyterlab_cancels_line_breaks(show):
     view = show(Checker(preset="empty"))
     box(view.root, "forward").press_sequentially("a\nb")
@@ -96,9 +148,9 @@ def test_a_link_stays_text_and_a_bad_one_changes_nothing(show):
     fill(view.root, MINE)
     bad = [
         (link([*RNN.values()])[:-9], "damaged"),
-        (link(["", "", "x" * 2001]), "more than the boxes can take"),
+        (link(["", "", "x" * 10_001]), "more than the boxes can take"),
         (link(["a", "b", 3]), "damaged"),
-        ("#check=" + "A" * 100_000, "more than the boxes can take"),
+        ("#check=" + "A" * 300_000, "more than the boxes can take"),
         ("#check=%", "damaged"),
     ]
     for fragment, words in bad:

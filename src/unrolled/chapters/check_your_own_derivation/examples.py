@@ -1,4 +1,4 @@
-"""Derivations to start from. Each is right, and each is in another notation."""
+"""Derivations to start from. Each is right, and together they show the notations that are read."""
 
 from textwrap import dedent
 
@@ -78,6 +78,40 @@ LSTM = _example(
         δ = ∂L/∂h₁ ⊙ o ⊙ (1 − tanh²(c₁))
         ∂L/∂c₀ = δ ⊙ f
         ∂L/∂W₁ = (δ ⊙ c₀ ⊙ f ⊙ (1 − f)) xᵀ
+    """,
+)
+
+LOOKUP = _example(
+    forward="""
+        X = E[ids]
+        loss = np.sum(G * X)
+    """,
+    shapes="""
+        E: (V, d)
+        ids: integers (B, T)
+        G: (B, T, d)
+    """,
+    gradient="""
+        dE = np.zeros_like(E)
+        np.add.at(dE, ids, G)
+    """,
+)
+
+BATCH = _example(
+    forward="""
+        Z = X @ W + b
+        H = torch.tanh(Z)
+    """,
+    shapes="""
+        X: (B, T, d)
+        W: (d, m)
+        b: (m,)
+        dH: (B, T, m)
+    """,
+    gradient="""
+        dZ = dH * (1 - H**2)
+        dW = torch.einsum("btd,btm->dm", X, dZ)
+        db = dZ.sum(dim=(0, 1))
     """,
 )
 

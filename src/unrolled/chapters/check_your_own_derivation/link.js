@@ -1,13 +1,13 @@
 // A derivation in an address's fragment: "#check=", then a JSON list of texts in URL-safe base64.
 
 const START = "#check=";
-const LONGEST = 60_000; // more than full boxes can make
+const LONGEST = 250_000; // more than full boxes can make
 
 export const isLink = (fragment) => fragment.startsWith(START);
 
 export function writeLink(texts) {
   const bytes = new TextEncoder().encode(JSON.stringify(texts));
-  const encoded = btoa(String.fromCharCode(...bytes));
+  const encoded = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
   return START + encoded.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }
 

@@ -143,6 +143,7 @@ export default widget((tools) => {
       trait: box,
       text: state[box],
       longest: bind(box).longest,
+      place: response?.place?.box === (box === "gradient" ? "answer" : box) && response.place,
       symbols: box === "gradient" ? keys(state) : [],
       understood: repeated ? [] : preview[box],
       onInput: (text) => type(box, text),
