@@ -1,6 +1,6 @@
 """Random networks in NumPy or PyTorch, each with a backward pass that may have been damaged.
 
-No answer has a label. What it is worth is found by running it against autograd, at two settings
+No answer has a label. What it is worth is found by running it against autograd, at six settings
 of the sizes. Names and sizes get random letters, so a layer may be named after a size, and two
 sizes may be the same.
 """
@@ -225,7 +225,7 @@ def when_run(it: Program) -> str:
     try:
         with warnings.catch_warnings(action="ignore"):
             code = compile(it.backward, "answer", "exec")
-            return "right" if all(_agrees(it, code, trial) for trial in range(3)) else "wrong"
+            return "right" if all(_agrees(it, code, trial) for trial in range(6)) else "wrong"
     except (SyntaxError, NameError, AttributeError):
         return "no program"
 
@@ -233,7 +233,7 @@ def when_run(it: Program) -> str:
 def _agrees(it: Program, code: Any, trial: int) -> bool:
     rng = np.random.default_rng(trial)
     letters = sorted({axis[-1] for axes in it.shapes.values() for axis in axes})
-    sizes = dict(zip(letters, rng.permutation(len(letters)) + 3 + trial % 2, strict=True))
+    sizes = dict(zip(letters, rng.permutation(len(letters)) + 2 + trial % 3, strict=True))
     shapes = {name: [eval(axis, {}, sizes) for axis in axes] for name, axes in it.shapes.items()}
     arrays: dict[str, Any] = {name: rng.normal(size=shape) for name, shape in shapes.items()}
     if it.ids:

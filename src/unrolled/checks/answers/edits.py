@@ -294,7 +294,7 @@ def axes(node: Syntax) -> Edits:
 
 
 def repeats(node: Syntax) -> Edits:
-    if node.kind == "put" and node.text in ("", "add"):
+    if node.kind == "put" and node.text in ("", "add") and node.args[2].bare.kind != "compare":
         yield Edit(*slips.LOST_REPEAT, node, node.new("put", *node.args, text="add at"))
     if node.kind == "put" and not node.text:
         yield Edit(

@@ -25,7 +25,7 @@ from unrolled.checks.notation.context import (
 from unrolled.checks.notation.syntax import Syntax
 
 _KEYWORDS = {"dim": "axis", "axes": "axis", "dims": "axis", "keepdim": "keepdims", "p": "ord"}
-_KEYWORDS |= {"amin": "min", "amax": "max", "diagonal": "k", "correction": "ddof"}
+_KEYWORDS |= {"a_min": "min", "a_max": "max", "diagonal": "k", "correction": "ddof"}
 _signature = cache(inspect.signature)
 
 

@@ -135,6 +135,12 @@ class Parser(Cursor):
                 self.at += 3 if self.peek() == "d" else 1
             elif is_numeral(self.peek()) and factors[-1].kind == "number":
                 self.refuse("follows another number with no sign between")
+            elif (
+                self.library in ("numpy", "torch")
+                and self.peek() == "("
+                and factors[-1].kind == "number"
+            ):
+                self.refuse("needs a * before it, since this line is code")
             signs += " " if not sign or (self.page and sign == "·") else sign
             factors.append(self.signed())
         return self.product_of(factors, signs, start)

@@ -102,9 +102,9 @@ def _broadcast(c: Call, x: Syntax, first: Syntax, *rest: Syntax) -> Node:
 
 
 @function("flatten")
-def _flatten(c: Call, x: Syntax, startdim: Syntax = ZERO) -> Node:
+def _flatten(c: Call, x: Syntax, start_dim: Syntax = ZERO) -> Node:
     array = c.array(x)
-    first = c.axis(array, startdim) if array.shape else 0
+    first = c.axis(array, start_dim) if array.shape else 0
     return array.reshape(*array.shape[:first], math.prod(array.shape[first:]))
 
 
@@ -129,7 +129,7 @@ def _transpose(c: Call, x: Syntax, *order: Syntax, axis: Syntax | None = None) -
     if not order and c.name != "swapaxes":
         is_last_two = c.name == ".mT" or not c.is_code
         return make("turn", array) if is_last_two else array.T
-    axes = c.axes(array, order[0] if len(order) == 1 else order[0].new("tuple", *order))
+    axes = tuple(k for part in order for k in c.axes(array, part))
     is_pair = (
         len(order) == 2
         and c.name == "transpose"

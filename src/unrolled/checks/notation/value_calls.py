@@ -110,10 +110,10 @@ def _masked_fill(c: Call, x: Syntax, mask: Syntax, value: Syntax) -> Node:
 
 
 @function("leakyrelu")
-def _leaky(c: Call, x: Syntax, negativeslope: Syntax | None = None) -> Node:
-    if negativeslope is None and not c.is_torch:
+def _leaky(c: Call, x: Syntax, negative_slope: Syntax | None = None) -> Node:
+    if negative_slope is None and not c.is_torch:
         c.refuse(c.syntax, "needs its slope below 0, as in leaky_relu(x, 0.01)")
-    return make("leakyrelu", c.array(x), c.array(negativeslope or numeral("0.01")))
+    return make("leakyrelu", c.array(x), c.array(negative_slope or numeral("0.01")))
 
 
 @function("clip")
@@ -359,10 +359,10 @@ def _counts(c: Call, ids: Syntax, *, minlength: Syntax) -> Node:
 
 
 @function("onehot")
-def _one_hot(c: Call, k: Syntax, numclasses: Syntax | None = None) -> list[Way]:
+def _one_hot(c: Call, k: Syntax, num_classes: Syntax | None = None) -> list[Way]:
     place = c.reader.node(k, Role.COUNT)
     known = [it.data.classes for it in [body_of(place)] if it.op == "input" and it.data.classes]
-    choices = [c.reader.length(numclasses)] if numclasses else known or c.reader.facts.lengths
+    choices = [c.reader.length(num_classes)] if num_classes else known or c.reader.facts.lengths
     if choices[1:] and _kind(place) == "" and body_of(place).op == "input":
         c.refuse(c.syntax, "needs the number of classes, as in onehot(y, K)")
     return [(0, partial(_hot, c, place, n)) for n in choices]

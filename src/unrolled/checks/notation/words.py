@@ -358,7 +358,7 @@ def _arguments(p: "Parser", function: str = "") -> list[Syntax]:
         with p.within(start + 1, end - 1):
             while p.peek():
                 first, last = p.at, p.run(p.at, underscores=True)
-                key = p.spelled(first, last)
+                key = "".join(letters(it) or it for it in p.texts[first:last])
                 if p.text(last) == "=" and len(key) > 1 and not p.known.has(key):
                     p.at = last + 1
                     found.append(p.node("keyword", first, p.expression(), text=key))
