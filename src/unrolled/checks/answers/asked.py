@@ -134,6 +134,8 @@ class Working:
     def circle(self, claim: Claim, mine: Node) -> str:
         """A sentence, if the answer needs the left side, or a gradient that comes from it."""
         point, left = claim.points[0], claim.left
+        if left.op in ("times", "matmul", "add") and form(left) in map(form, mine):
+            return f"It has {plain(left)} on both sides. Write it in other quantities."
         if derivative_in(left) is None and kind_of(left) not in map(
             kind_of, self._spelled_out(mine)
         ):

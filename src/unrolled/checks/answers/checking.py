@@ -80,7 +80,7 @@ class Checker:
         if asks not in self._for_asks:
             ends = {*lengths.symbols_in(tuple(self.draft.ranges.values()))}
             for keys in (self._last_steps(asks), ends, self.sizes):
-                pinned = {key: self.sizes[key] for key in keys}
+                pinned = {key: n for key, n in self.sizes.items() if key in keys}
                 with suppress(Unreadable):
                     network = Network(self.draft, pinned)
                     if all(self.holds(network, ask) for ask in asks):

@@ -319,7 +319,7 @@ class _Search:
         steps, found = self._steps_in(), dict[Any, tuple[str, Syntax]]()
         for it in self.draft.definitions:
             for words, slope in _activations(it.value):
-                letter = [name(k) for k in it.letters][:1]
+                letter = [name(k) for k in sorted(it.letters)][:1]
                 ways = (
                     [
                         slope.swap({letter[0]: step})

@@ -22,7 +22,7 @@ from unrolled.checks.notation.context import (
     Way,
     fitting,
 )
-from unrolled.checks.notation.syntax import Syntax
+from unrolled.checks.notation.syntax import NONE, Syntax
 
 _KEYWORDS = {"dim": "axis", "axes": "axis", "dims": "axis", "keepdim": "keepdims", "p": "ord"}
 _KEYWORDS |= {"a_min": "min", "a_max": "max", "diagonal": "k", "correction": "ddof"}
@@ -42,6 +42,7 @@ def read(reader: Reader, syntax: Syntax, role: Role) -> list[Reading]:
     for dtype in (it for it in syntax.args if it.kind == "keyword" and it.text == "dtype"):
         require_float(reader, dtype.args[0])
     keywords = {_KEYWORDS.get(it.text, it.text): it.args[0] for it in named}
+    keywords |= {key: NONE for key, it in keywords.items() if it.text == "None"}
     try:
         _signature(handler).bind(None, *given, **keywords)
     except TypeError:
@@ -53,6 +54,7 @@ def read(reader: Reader, syntax: Syntax, role: Role) -> list[Reading]:
         reader.refuse(syntax, "has the wrong number of arguments")
     if len(keywords) < len(named) or syntax.args[: len(given)] != tuple(given):
         reader.refuse(syntax, "has an argument twice, or out of order")
+    given = [NONE if it.text == "None" else it for it in given]
 
     def ways(other: tuple[int, int]) -> Iterator[Way]:
         call = calls[other] = Call(reader, syntax, role, other)

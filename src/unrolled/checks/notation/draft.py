@@ -152,7 +152,7 @@ class Draft:
                 )
         for target in self.targets:
             for letter in (
-                (target.indices & target.candidates) - self.ranges.keys()
+                sorted((target.indices & target.candidates) - self.ranges.keys())
                 if target.head().steps
                 else ()
             ):
