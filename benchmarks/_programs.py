@@ -221,21 +221,31 @@ def with_a_stray(right: Program, seed: int) -> Program:
 
 
 def when_run(it: Program) -> str:
-    """Whether it is "right" or "wrong", or has bad syntax or an unknown name: "no program"."""
+    """Whether it is "right" or "wrong", or is "no program", for its syntax, names or types."""
     try:
         with warnings.catch_warnings(action="ignore"):
             code = compile(it.backward, "answer", "exec")
             return "right" if all(_agrees(it, code, trial) for trial in range(6)) else "wrong"
-    except (SyntaxError, NameError, AttributeError):
+    except (SyntaxError, NameError, AttributeError, TypeError):
         return "no program"
 
 
+class _Copy:
+    """A stray = can assign to np.sum, which must not change NumPy for the answers after it."""
+
+    def __init__(self, module: Any) -> None:
+        self.module = module
+
+    def __getattr__(self, name: str) -> Any:
+        return _Copy(self.module.add) if name == "add" else getattr(self.module, name)
+
+
 def _agrees(it: Program, code: Any, trial: int) -> bool:
-    rng = np.random.default_rng(trial)
+    rng, scale = np.random.default_rng(trial), 0.4 if trial % 2 else 1.2
     letters = sorted({axis[-1] for axes in it.shapes.values() for axis in axes})
     sizes = dict(zip(letters, rng.permutation(len(letters)) + 2 + trial % 3, strict=True))
     shapes = {name: [eval(axis, {}, sizes) for axis in axes] for name, axes in it.shapes.items()}
-    arrays: dict[str, Any] = {name: rng.normal(size=shape) for name, shape in shapes.items()}
+    arrays: dict[str, Any] = {name: rng.normal(0, scale, shape) for name, shape in shapes.items()}
     if it.ids:
         arrays[it.ids[0]] = rng.integers(2, size=shapes[it.ids[0]])
     leaves = {name: torch.tensor(x, requires_grad=name in it.wanted) for name, x in arrays.items()}
@@ -243,11 +253,11 @@ def _agrees(it: Program, code: Any, trial: int) -> bool:
     true = torch.autograd.grad(twin["L"], [leaves[name] for name in it.wanted])
     is_torch = it.twin == it.forward and "np." not in it.backward
     names = {name: torch.tensor(x) if is_torch else x for name, x in arrays.items()}
-    exec(it.forward, names := {"np": np, "torch": torch, **names})
+    exec(it.forward, names := {"np": _Copy(np), "torch": _Copy(torch), **names})
     try:
         exec(code, names)
-        mine = [np.asarray(names[f"d{name}"], float) for name in it.wanted]
-    except (ArithmeticError, LookupError, RuntimeError, TypeError, ValueError):
+        mine = [np.asarray(eval(f"d{name}", names), float) for name in it.wanted]
+    except (ArithmeticError, LookupError, RuntimeError, ValueError):
         return False
     pairs = zip(mine, (each.numpy() for each in true), strict=True)
     return all(a.shape == b.shape and np.allclose(a, b, 1e-9, 1e-11) for a, b in pairs)

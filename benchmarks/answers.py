@@ -85,8 +85,8 @@ def main() -> None:
         site = Path(name)
         publish(site / "python")
         names = "load.js", "python.js"
-        for name in names:
-            shutil.copy(extension.HERE / "static" / name, site)
+        for script in names:
+            shutil.copy(extension.HERE / "static" / script, site)
         scripts = "".join(f'<script src="{name}"></script>' for name in names)
         (site / "index.html").write_text(f"<!doctype html>{scripts}")
         with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=name)) as server:

@@ -80,7 +80,7 @@ def written() -> bool:
 
 def programs(networks: int) -> bool:
     """Print what became of generated code. True if a verdict was false."""
-    counts = _programs.score(range(3000, 3000 + networks))
+    counts = _programs.score(range(5000, 5000 + networks))
     verdicts = ["right", "wrong", "unfinished", "unreadable", "crash"]
     print("\n| Answer | When run |", " | ".join(verdicts), "|\n" + "|---" * 7 + "|")
     for row in sorted({key[:2] for key in counts}):

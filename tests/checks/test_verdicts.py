@@ -58,6 +58,8 @@ def test_a_typing_mistake_is_given_with_its_place(boxes, box, line, word, offer)
         (*DENSE, "dW = dL/dh dh/dz dz/dW", "unfinished"),
         (*DENSE, "δ(" * 18 + "x", "unreadable"),
         (*DENSE, "", "unfinished"),
+        (*DENSE, "dh = h; - y", "wrong"),
+        (*DENSE, "dh = h &- y", "unreadable"),
         (*DENSE, "db = np.sum(dz[None], a_xis=0)", "unreadable"),
         (*DENSE, "db = np.clip(dz, a_min=None, a_max=None)", "right"),
         (*DENSE, "db = 1(h - y) * (1 - np.tanh(z)**2)", "unreadable"),

@@ -79,6 +79,7 @@ def _shape(c: Call, x: Syntax, axis: Syntax = NONE) -> Node:
 @function("reshape")
 def _reshape(c: Call, x: Syntax, first: Syntax, *rest: Syntax) -> Node:
     array, shape = c.array(x), c.lengths((first, *rest))
+    shape = tuple(-1 if isinstance(n, int) and n < 0 and not c.is_torch else n for n in shape)
     if shape.count(-1) == 1:
         left = lengths.quotient(math.prod(array.shape), -math.prod(shape))
         if left is None or not isinstance(left, int | lengths.Polynomial):

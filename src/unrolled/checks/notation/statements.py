@@ -119,11 +119,13 @@ def _starts_anew(last: Statement, part: list[Token], mark: str) -> bool:
     has_left_side = Statement(last.source, part).signs[:1] > [0]
     if not last.signs:
         return first not in _JOINS and mark in _LINE_BREAKS and (has_left_side or not deeper)
+    if mark == ";" and first != "=":
+        return True
     if last.tokens[-1].text in _JOINS:
-        return mark == ";" or (has_left_side and not (deeper and last.is_blank))
+        return has_left_side and not (deeper and last.is_blank)
     if has_left_side:
         return first not in _JOINS or (mark != r"\\" and first == "-" and not deeper)
-    return first not in _JOINS and mark in ("\n", ";") and not deeper
+    return first not in _JOINS and mark == "\n" and not deeper
 
 
 def _is_condition(texts: list[str], last: Statement) -> bool:
@@ -169,10 +171,7 @@ def _parts(source: Source) -> Iterator[tuple[str, list[Token]]]:
         elif (
             token.text == "&"
             and depth == 0
-            and not re.fullmatch(
-                r"[\w)]&[\w(]", source.text[token.start - 1 : token.end + 1].replace(" ", "")
-            )
-            and texts[k - 1 : k + 2] != [")", "&", "("]
+            and ("\\" in source.text or "=" in texts[k - 1 : k + 2])
         ):
             continue  # it only lines up the signs of an align
         elif token.text not in ("\n", r"\quad"):
