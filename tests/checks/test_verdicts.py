@@ -58,6 +58,7 @@ def test_a_typing_mistake_is_given_with_its_place(boxes, box, line, word, offer)
         (*DENSE, "dW = dL/dh dh/dz dz/dW", "unfinished"),
         (*DENSE, "δ(" * 18 + "x", "unreadable"),
         (*DENSE, "", "unfinished"),
+        (*DENSE, "db = dz.copy()\ndb[z > 0] = 0, 1", "unreadable"),
         (*DENSE, "dh = h; - y", "wrong"),
         (*DENSE, "dh = h &- y", "unreadable"),
         (*DENSE, "db = np.sum(dz[None], a_xis=0)", "unreadable"),
@@ -103,7 +104,8 @@ def test_a_typing_mistake_is_given_with_its_place(boxes, box, line, word, offer)
     ],
 )
 def test_a_verdict(forward, shapes, answer, verdict):
-    assert ur.check(forward, shapes, answer).verdict == verdict
+    found = ur.check(forward, shapes, answer)
+    assert found.verdict == verdict and "a fault of its own" not in found.message
 
 
 @pytest.mark.parametrize(

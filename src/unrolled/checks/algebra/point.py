@@ -80,6 +80,8 @@ class Point:
                 return self._case(node, bound)
             case "derivative":
                 return self.derivative(self.value(node.args[0], bound), self.by(node, bound))
+            case "tuple":
+                raise ValueError("A comma has made a tuple where one array should be.")
             case "padded":
                 return self._padded(node, bound)
         if node.data is not None or len(node.args) > 1:

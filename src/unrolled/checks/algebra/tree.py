@@ -104,8 +104,6 @@ def number(value: Any, written: str = "") -> Node:
 def make(op: str, *operands: Any, data: Any = None) -> Node:
     """Raises `Misfit` if the operation cannot take these shapes."""
     args = tuple(it if isinstance(it, Node) else number(it) for it in operands)
-    if any(arg.op == "tuple" for arg in args):
-        raise Misfit("a tuple is not an array")
     row, rest = OPERATIONS[op], () if data is None else (data,)
     if row.means and not row.shape:
         return Node(op, args, data, expansion=row.means(*args, *rest))
