@@ -5,7 +5,7 @@ from importlib.resources import files
 from itertools import combinations
 from pathlib import Path
 
-PARTS = {"figures": ["figures"], "checks": ["checks"], "widgets": ["widgets", "chapters/*"]}
+PARTS = {"figures": ["figures"], "checks": ["checks/*"], "widgets": ["widgets", "chapters/*"]}
 
 
 def test_no_two_parts_style_the_same_class():
