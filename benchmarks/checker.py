@@ -15,7 +15,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-import _programs
 import _written
 import numpy as np
 from _answers import RIGHT, UNEXPLAINED, Answer, arrays, formulas, symbols
@@ -80,6 +79,8 @@ def written() -> bool:
 
 def programs(networks: int) -> bool:
     """Print what became of generated code. True if a verdict was false."""
+    import _programs  # which needs PyTorch, as the first table does not
+
     counts = _programs.score(range(5000, 5000 + networks))
     verdicts = ["right", "wrong", "unfinished", "unreadable", "crash"]
     print("\n| Answer | When run |", " | ".join(verdicts), "|\n" + "|---" * 7 + "|")

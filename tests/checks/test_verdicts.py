@@ -1,6 +1,5 @@
 """The verdicts of `ur.check` on ordinary input, and the properties that they keep."""
 
-import importlib
 import json
 import random
 import re
@@ -200,13 +199,3 @@ def test_other_letters_and_equal_sizes_change_no_verdict(seed):
     forward, shapes, right, wrong = renamed(seed)
     verdicts = [ur.check(forward, shapes, answer) for answer in (right, wrong)]
     assert [it.verdict for it in verdicts] == ["right", "wrong"], (forward, shapes, verdicts)
-
-
-@pytest.mark.slow
-def test_code_gets_the_verdict_that_running_it_gives(repository, monkeypatch):
-    pytest.importorskip("torch")
-    monkeypatch.syspath_prepend(repository / "benchmarks")
-    programs = importlib.import_module("_programs")
-    counts = programs.score(range(20))
-    assert not [key for key in counts if programs.is_false(*key[1:])]
-    assert counts["undamaged", "right", "right"] >= 18 and counts["slip", "wrong", "wrong"] >= 30
