@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 Monomial: TypeAlias = tuple[tuple[str, int], ...]  # each symbol, with its power
-Length: TypeAlias = "int | Fraction | Polynomial"
 Shape: TypeAlias = tuple[Any, ...]  # of lengths
 Values: TypeAlias = Mapping[str, int]
 INDEX = "#"  # starts the symbol of an index, so that a size may have the same letter

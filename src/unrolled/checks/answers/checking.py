@@ -36,6 +36,7 @@ class Checker:
     def __init__(self, draft: Draft, sizes: Mapping[str, int]) -> None:
         self.draft, self.sizes = draft, dict(sizes)
         self.given = {key: self.sizes[key] for key in draft.sizes}
+        self._ends = frozenset(lengths.symbols_in(tuple(draft.ranges.values())))
         self._for_asks: dict[tuple[Ask, ...], Network] = {}
 
     @cached_property
@@ -62,7 +63,7 @@ class Checker:
             it.args[0].text for it in names if it.kind == "name" and it.text in draft.known.stepped
         ]
         is_written_out = any(step.isdigit() and int(step) > 1 for step in steps)
-        return {*lengths.symbols_in(tuple(draft.ranges.values()))} if is_written_out else set()
+        return {*self._ends} if is_written_out else set()
 
     def holds(self, network: Network, ask: Ask) -> bool:
         """Whether the book's own answer is right at sizes other than the book's."""
@@ -78,8 +79,7 @@ class Checker:
     def _network_for(self, asks: tuple[Ask, ...]) -> Network:
         """An exercise is checked at other sizes too, but for those it is written out for."""
         if asks not in self._for_asks:
-            ends = {*lengths.symbols_in(tuple(self.draft.ranges.values()))}
-            for keys in (self._last_steps(asks), ends, self.sizes):
+            for keys in (self._last_steps(asks), self._ends, self.sizes):
                 pinned = {key: n for key, n in self.sizes.items() if key in keys}
                 with suppress(Unreadable):
                     network = Network(self.draft, pinned)

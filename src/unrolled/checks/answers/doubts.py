@@ -39,9 +39,7 @@ def marking_of(
 
 def sizes_written_out(sheet: Sheet, network: Network) -> Iterator[dict[str, int]]:
     """The sizes that were given values, for which a number in the text may stand, as 3 for T."""
-    values = [it for line in sheet.lines for it in line.members] + [
-        it.value for it in (*sheet.definitions, *network.draft.definitions)
-    ]
+    values = sheet.formulas + [it.value for it in network.draft.definitions]
     exponents = {
         id(it.args[1])
         for value in values

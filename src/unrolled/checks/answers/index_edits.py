@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from unrolled.checks import slips
 from unrolled.checks.answers.edits import Edit, Edits, both_ways, plus, values
+from unrolled.checks.notation.definitions import summed
 from unrolled.checks.notation.syntax import NONE, Syntax, letters_in, name, numeral
 from unrolled.checks.slips import Slip
 
@@ -57,7 +58,7 @@ def indices(tree: Syntax, left: Syntax) -> Edits:
                     part.put(k, plus(part.args[k], by)),
                 )
     for part in (it for node in picked for it in subscripts(node) if it.kind == "add"):
-        for k, _term in enumerate(part.args[1:], start=1):
+        for k in range(1, len(part.args)):
             flipped = [
                 *part.args[:k],
                 *(
@@ -101,15 +102,11 @@ def indices(tree: Syntax, left: Syntax) -> Edits:
                     yield Edit("index", words, part, changed.swap(both), (old, new))
 
 
-def summed(node: Syntax, letter: str) -> Syntax:
-    return node.new("repeat", node, NONE, NONE, text=f"sum {letter}")
-
-
 def sums(tree: Syntax, loose: Iterable[str], ranges: dict[str, tuple[Syntax, Syntax]]) -> Edits:
     alone = Slip("sum", "Your answer is one term alone, in place of the sum.")
     parts, used = values(tree), dict.fromkeys(it for node in tree for it in subscripts(node))
     for letter, node in itertools.product(loose, parts):
-        yield Edit(*alone, node, summed(node, letter))
+        yield Edit(*alone, node, summed(node, [letter]))
     for node in (it for it in parts if it.kind == "repeat" and it.args[1:] != (NONE, NONE)):
         yield Edit(
             "sum",
@@ -132,12 +129,12 @@ def sums(tree: Syntax, loose: Iterable[str], ranges: dict[str, tuple[Syntax, Syn
                 )
             )
         yield from (
-            Edit(*slip, part, summed(term, letter))
+            Edit(*slip, part, summed(term, [letter]))
             for slip, term in guesses
             if name(letter) in term
         )
     for end in (it for it in used if it.kind == "number"):
-        yield Edit(*alone, tree, summed(reindexed(tree, {end: name("q")}), "q"))
+        yield Edit(*alone, tree, summed(reindexed(tree, {end: name("q")}), ["q"]))
     for node in (
         it for it in parts if it.kind == "index" and it.args[1].kind in ("number", "negate")
     ):

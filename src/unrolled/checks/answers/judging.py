@@ -16,6 +16,7 @@ from unrolled.checks.answers.doubts import ask_if_in_doubt, marking_of, sizes_wr
 from unrolled.checks.answers.marking import Fault, Marking, written
 from unrolled.checks.answers.sheet import Sheet
 from unrolled.checks.answers.slip_search import slip_of
+from unrolled.checks.notation.declarations import LARGEST
 from unrolled.checks.notation.draft import is_count
 from unrolled.checks.notation.network import Network, misfit_in
 from unrolled.checks.notation.source import nearest
@@ -196,7 +197,7 @@ def _how(marking: Marking) -> str:
     is_fixed = not any(point.inputs for point in claims[-1].points)
     how = "Both sides agree to 10 digits" + ("" if is_fixed else f", at {count} random points")
     if any(
-        n > 6
+        n > LARGEST
         for key, n in network.draft.sizes.items()
         if isinstance(n, int) and key not in network.pinned
     ):

@@ -84,10 +84,7 @@ class Marking:
         kinds: Mapping[Quantity, str] | None = None,
     ) -> None:
         self.sheet, self.network, self.asks, self.vectors = sheet, network, asks, vectors
-        values = [it for line in sheet.lines for it in line.members] + [
-            it.value for it in sheet.definitions
-        ]
-        habits = network.facts.habits | habits_in(values)
+        habits = network.facts.habits | habits_in(sheet.formulas)
         facts = replace(
             network.facts,
             known=sheet.known,

@@ -63,6 +63,12 @@ class Sheet:
         self.definitions = self._assignments.found
         self.counts = draft.counts | {it.key for it in self.definitions if is_count(it.value)}
 
+    @property
+    def formulas(self) -> list[Syntax]:
+        """Every right side, be it claimed or assigned."""
+        claimed = [it for line in self.lines for it in line.members]
+        return claimed + [it.value for it in self.definitions]
+
     def _parser(self, statement: Statement, known: Vocabulary) -> Parser:
         """An index that nothing sets must be a usual one, or come twice. Otherwise it is a typo."""
         parser = Parser(self.source, statement.tokens, known, statement.library)

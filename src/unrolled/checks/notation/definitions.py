@@ -339,7 +339,7 @@ class Assignments:
 
 
 def summed(value: Syntax, indices: Iterable[str]) -> Syntax:
-    """A += that has a step on its right and none on its left stands for a loop over the steps."""
+    """Over each index's whole range, as a += with a step on its right side alone is."""
     for index in indices:
         value = value.new("repeat", value, NONE, NONE, text=f"sum {index}")
     return value

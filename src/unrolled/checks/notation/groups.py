@@ -199,7 +199,8 @@ def _limits(p: "Parser", last: Syntax) -> tuple[list[str], Syntax, Syntax, list[
         if p.skip(r"\dots", ":"):
             last = p.sum()
         return indices, first, last, p.conditions() if p.skip(",") else []
-    p.at = start if p.peek() in RELATIONS else p.at + p.skip(":") * 0
+    if p.peek() in RELATIONS:
+        p.at = start
     return indices, NONE, last, p.conditions()
 
 
